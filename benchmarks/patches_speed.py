@@ -12,7 +12,8 @@ from scipy.optimize import least_squares
 from osteorig.core.fits.shapes import fit_shape
 from osteorig.core.geometry.arrays import Floats
 from osteorig.core.geometry.mesh import Mesh
-from osteorig.core.patches.grow import faces_at, grow_patch
+from osteorig.core.patches.grow import grow_patch
+from osteorig.core.patches.seeds import faces_at
 from osteorig.core.synthetic.specimen import synthetic_specimen
 
 FACES = 2_000_000

@@ -1,7 +1,7 @@
 """The sidebar on a 2-million-face bone: python benchmarks/sidebar.py
 
-Times Grow and Store as the buttons run them, and counts the mesh data that a redraw reads. It needs
-the `bpy` module.
+Times the buttons and sliders in edit mode, without Blender's own drawing, and counts the mesh data
+that a redraw reads. It needs the `bpy` module.
 """
 
 import os
@@ -10,7 +10,8 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-import bpy
+import bpy  # isort: skip
+import bmesh
 import numpy as np
 from trimesh.remesh import subdivide
 
@@ -21,7 +22,8 @@ from osteorig.addon.overlay import figures
 from osteorig.addon.patches import selecting
 from osteorig.addon.scene import members, store
 from osteorig.core.geometry.mesh import Mesh
-from osteorig.core.patches.grow import DEFAULT_TOLERANCE, faces_at
+from osteorig.core.patches.grow import DEFAULT_TOLERANCE
+from osteorig.core.patches.seeds import faces_at
 from osteorig.core.synthetic.specimen import synthetic_specimen
 
 _MESH_READS = {"foreach_get", "calc_loop_triangles", "update_from_editmode", "from_edit_mesh"}
@@ -85,17 +87,27 @@ def measure(faces: int) -> None:
     obj = new_mesh_object("femur", mesh, collection)
     members.assign(collection, "femur_right", [obj])
     print(f"{len(mesh.faces):,} faces")
+    context: Any = bpy.context
+    buttons: Any = bpy.ops.osteorig  # type: ignore[attr-defined]
+    state = context.scene.osteorig_patching
     for patch, seeds in made.seeds["femur_right"].items():
-        chosen = np.isin(np.arange(len(mesh.faces)), faces_at(mesh, seeds["femur_right"]))
-        obj.data.polygons.foreach_set("select", chosen)
         subject = (collection, "femur_right", patch)
-        timed(f"  Grow and fit the {patch}", selecting.grow_selection, *subject, DEFAULT_TOLERANCE)
-        timed("  Store it", selecting.store_selection, *subject)
+        timed(f"  Choose the {patch}", selecting.choose_patch, *subject)
+        edited = bmesh.from_edit_mesh(obj.data)
+        edited.faces.ensure_lookup_table()
+        for face in faces_at(mesh, seeds["femur_right"]).tolist():
+            edited.faces[face].select_set(True)
+        timed("  Grow, regrow and fit", buttons.grow_patch)
+        for name, value in (("tolerance", 6), ("limit_reach", True), ("reach", 7), ("reach", 9)):
+            timed(f"  Set {name} to {value}", setattr, state, name, value)
+        state.tolerance, state.limit_reach = 100 * DEFAULT_TOLERANCE, False
+        timed("  Store", buttons.store_patch)
     redraw(collection)
     start = time.perf_counter()
     redraw(collection)
     each = 1000 * (time.perf_counter() - start) / len(STEPS)
     print(f"  A redraw: {each:.1f} ms and {mesh_reads(lambda: redraw(collection))} mesh reads")
+    selecting.choose_patch(*subject)
     print(f"  (A fit makes {mesh_reads(lambda: selecting.try_selection(*subject))} such reads.)")
 
 

@@ -1,105 +1,101 @@
-"""How far the mammal hindlimb standard's frames lie from STAPLE's, on two people's legs.
+"""How far frames on two people's legs lie from STAPLE's: labelled, transferred and grown.
 
-    python benchmarks/standard_staple.py HUMAN_LEGS_FOLDER [--posterior]
+python benchmarks/standard_staple.py DATA_FOLDER [--draws N]
 
-The folder holds the TLEM2 and ICL bones of msk-STAPLE (Modenese and Renault 2021), and its frames
-in `reference_frames.json`. The patches and landmarks are model-labelled, by the rules below. They
-take from STAPLE only which scan axis is nearest to forward, up and right. With `--posterior`, the
-knee is fitted to the hind half of the condyles alone, as STAPLE's is.
+The bones and frames are those of msk-STAPLE (Modenese and Renault 2021), and the patches those of
+`real_bones`. Each femur's condyles are transferred to the other person's femora, turned and
+scaled at random. They are also grown from random seeds, one on each condyle, with and without
+one on the patellar groove to keep out.
 """
 
-import json
-import sys
+import argparse
+import time
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
+import real_bones  # type: ignore[import-not-found]
+from scipy.spatial.transform import Rotation
 
-from osteorig.core import Mesh, build_specimen, fit_shape, read_mesh
-from osteorig.core.anatomy.recipe import Recipe, SegmentInput
-from osteorig.core.geometry.arrays import Floats
-from osteorig.core.geometry.transforms import angle_between
-from osteorig.core.patches.grow import faces_at, grow_patch
-from osteorig.core.patches.mirror import midline_plane
-
-SIDES = {"right": 1.0, "left": -1.0}
+from osteorig.core import Mesh, build_specimen, fit_shape, grow_patch, transfer_patch
+from osteorig.core.geometry.arrays import Floats, Ints
+from osteorig.core.geometry.transforms import angle_between, line_angle, rigid
 
 
-def farthest(points: Floats, direction: Floats) -> Floats:
-    return points[np.argmax(points @ direction)]
-
-
-def femur(bone: Mesh, forward: Floats, up: Floats, lateral: Floats) -> dict[str, Mesh]:
-    """The head grows from its top inner point, and the condyles from their hindmost points."""
-    heights = bone.vertices @ up
-    head = farthest(bone.vertices[heights > heights.max() - 70], up - lateral)
-    end = bone.vertices[heights < heights.min() + 40]
-    outer = (end - end.mean(axis=0)) @ lateral > 0
-    backs = [farthest(end[half], -forward) for half in (outer, ~outer)]
-    condyles = bone.subset(grow_patch(bone, faces_at(bone, backs), "cylinder"))
-    if "--posterior" in sys.argv:
-        condyles = condyles.subset((condyles.centres - end.mean(axis=0)) @ forward < 0)
-    return {
-        "head": bone.subset(grow_patch(bone, faces_at(bone, [head]), "sphere")),
-        "condyles": condyles,
-    }
-
-
-def tibia(bone: Mesh, up: Floats, lateral: Floats) -> dict[str, Mesh]:
-    """The level faces at each end, without the middle of the plateau."""
-    heights, facing = bone.centres @ up, bone.normals @ up
-    top = (heights > heights.max() - 20) & (facing > 0.9)
-    across = (bone.centres - bone.centres[top].mean(axis=0)) @ lateral
-    return {
-        "facet_medial": bone.subset(top & (across < -10)),
-        "facet_lateral": bone.subset(top & (across > 10)),
-        "cochlea": bone.subset((heights < heights.min() + 35) & (facing < -0.9)),
-    }
-
-
-def pelvis(bone: Mesh, head: Mesh, forward: Floats, up: Floats, right: Floats) -> SegmentInput:
-    """The sockets face the right head and its mirror image. The spines are the ilia's extremes."""
-    ball, (point, normal) = fit_shape("sphere", head), midline_plane(bone)
-    patches, landmarks = {}, {}
-    for side, sign in SIDES.items():
-        centre = ball.centroid - (1 - sign) * normal * ((ball.centroid - point) @ normal)
-        inward = centre - bone.centres
-        reach = np.linalg.norm(inward, axis=1)
-        facing = np.sum(inward * bone.normals, axis=1) / reach
-        patches[f"acetabulum_{side}"] = [bone.subset((reach < 1.3 * ball.radius) & (facing > 0.9))]
-        own = bone.vertices[sign * (bone.vertices - point) @ right > 0]
-        ilium = own[(own - centre) @ up > 50]
-        landmarks[f"ventral_spine_{side}"] = farthest(ilium, forward)
-        landmarks[f"dorsal_spine_{side}"] = farthest(ilium, -forward)
-    return SegmentInput(patches=patches, landmarks=landmarks)
-
-
-def compare(folder: Path, frames: dict[str, Floats]) -> None:
-    forward, up, right = np.rint(frames["hip_r in pelvis"][:3, :3]).T
-    segments, bones = {}, {path.stem: read_mesh(path) for path in folder.glob("*.ply")}
-    for side, sign in SIDES.items():
-        if f"femur_{side[0]}" in bones:
-            thigh, shank = bones[f"femur_{side[0]}"], bones[f"tibia_{side[0]}"]
-            for name, bone, patches in (
-                (f"femur_{side}", thigh, femur(thigh, forward, up, sign * right)),
-                (f"crus_{side}", shank, tibia(shank, up, sign * right)),
-            ):
-                segments[name] = SegmentInput({n: [p] for n, p in patches.items()}, surface=bone)
-    head = segments["femur_right"].patches["head"][0]
-    segments["pelvis"] = pelvis(bones["pelvis_no_sacrum"], head, forward, up, right)
-    specimen = build_specimen(Recipe("mammal-hindlimb", "mm", segments))
-    for title, theirs in frames.items():
+def labelled(data: Path, person: str) -> None:
+    specimen = build_specimen(real_bones.human(data, person))
+    for title, theirs in real_bones.staple_frames(data, person).items():
         joint, bone = title.split(" in ")
         if joint != "ground_pelvis":
             side = "right" if joint.endswith("_r") else "left"
             segment = {"p": "pelvis", "f": f"femur_{side}", "t": f"crus_{side}"}[bone[0]]
             ours = specimen.segments[segment].axes[f"{joint[:-2]}_{side}"]
-            apart = np.linalg.norm(ours[:3, 3] - theirs[:3, 3])
-            turn = angle_between(ours, theirs)
-            print(f"{folder.name:10} {title:18} {apart:5.1f} mm {turn:5.1f} degrees")
+            apart, turn = np.linalg.norm(ours[:3, 3] - theirs[:3, 3]), angle_between(ours, theirs)
+            print(f"{person:10} {title:18} {apart:5.1f} mm {turn:5.1f} degrees")
     print(*specimen.warnings, sep="\n")
 
 
+def femora(data: Path) -> dict[tuple[str, str], tuple[Mesh, Ints, Floats]]:
+    """By person and side: the bone, its labelled condyles, and STAPLE's knee (4, 4)."""
+    found = {}
+    for person in real_bones.PEOPLE:
+        frames = real_bones.staple_frames(data, person)
+        for name, given in real_bones.human(data, person).segments.items():
+            if name.startswith("femur") and given.surface:
+                s = name.removeprefix("femur_")[0]
+                faces = given.surface.faces_of(given.patches["condyles"][0])
+                found[person, s] = given.surface, faces, frames[f"knee_{s} in femur_{s}"]
+    return found
+
+
+def from_knee(condyles: Mesh, knee: Floats) -> tuple[float, float]:
+    """The distance to STAPLE's centre, and the angle to its axis."""
+    fit = fit_shape("cylinder", condyles)
+    apart = float(np.linalg.norm(fit.centroid - knee[:3, 3]))
+    return apart, line_angle(knee[:3, 2], np.asarray(fit.axis))
+
+
+def main(data: Path, draws: int) -> None:
+    for person in real_bones.PEOPLE:
+        labelled(data, person)
+    bones, random = femora(data), np.random.default_rng(0)
+    for first, second in permutations(bones, 2):
+        (source, faces, _), (target, _, knee) = bones[first], bones[second]
+        turn = Rotation.from_quat(random.normal(size=4)).as_matrix()
+        moved = target.transformed(rigid(turn * 10 ** random.uniform(-3, 1), random.normal(size=3)))
+        start = time.process_time()
+        found = transfer_patch(source, faces, moved, mirror=first[1] != second[1])
+        took, (apart, angle) = (
+            time.process_time() - start,
+            from_knee(target.subset(found.faces), knee),
+        )
+        print(
+            f"{first} to {second}: {apart:.1f} mm, {angle:.1f} degrees, {took:.2f} s",
+            *found.warnings,
+        )
+    for name, (bone, faces, knee) in bones.items():
+        groove = np.flatnonzero(real_bones.patellar_groove(bone, knee))
+        for keep_out in (True, False):
+            errors = []
+            for _ in range(draws):
+                seeds = real_bones.clicks(bone, faces, random)
+                exclude = real_bones.clicks(bone, groove, random) if keep_out else []
+                errors.append(
+                    from_knee(
+                        bone.subset(grow_patch(bone, seeds, "cylinder", exclude=exclude)), knee
+                    )
+                )
+            within = np.all(np.less(errors, (5, 2)), axis=1).sum()
+            print(
+                f"{name} grown{' with keep-out' * keep_out}: {within} of {draws} within 5 mm and",
+                f"2 degrees; median {np.median(errors, 0).round(1)},",
+                f"worst {np.max(errors, 0).round(1)}",
+            )
+
+
 if __name__ == "__main__":
-    root = Path(sys.argv[1])
-    for person, own in json.loads((root / "reference_frames.json").read_text("utf-8")).items():
-        compare(root / person, {title: np.array(pose) for title, pose in own.items()})
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--draws", type=int, default=40)
+    arguments = parser.parse_args()
+    main(arguments.data, arguments.draws)

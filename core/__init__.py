@@ -20,6 +20,7 @@ __all__, __getattr__ = offer(
         "files.cameras": "read_camera",
         "fits.shapes": "fit_shape",
         "patches.grow": "grow_patch",
+        "patches.transfer": "transfer_patch",
         "anatomy.recipe_file": "read_recipe",
         "anatomy.own_standard": "save_standard",
         "anatomy.posing": "articulate pose_specimen read_pose with_pose",

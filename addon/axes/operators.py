@@ -12,6 +12,7 @@ from ..common.views import is_isolated, isolate, show_all
 from ..overlay.figures import labelled_joint
 from ..scene import edits, store
 from ..scene.members import members, seen_pose
+from ..scene.mirrors import original_of
 from ..scene.watch import build_axes
 
 
@@ -103,7 +104,10 @@ class OSTEORIG_OT_flip_axis(_AxesOperator):
     patch: StringProperty(options={"HIDDEN"})
 
     def run(self, context: Context) -> None:
-        edits.set_axis_sign(store.active(context), self.segment, self.patch, flip=True)
+        collection = store.active(context)
+        edits.set_axis_sign(collection, self.segment, self.patch, flip=True)
+        if original := original_of(store.segment_of(collection, self.segment)):
+            self.warn([f"{self.segment} is a mirror copy, and follows {original}. Flip that."])
 
 
 class OSTEORIG_OT_confirm_axis(_AxesOperator):

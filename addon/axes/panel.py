@@ -13,7 +13,8 @@ from ..common.views import is_isolated
 from ..overlay.figures import labelled_joint
 from ..patches.selecting import missing_landmarks, missing_patches
 from ..scene import store
-from ..scene.patches import patch_label
+from ..scene.mirrors import original_of
+from ..scene.patches import patch_title
 from .operators import OSTEORIG_OT_build_axes, OSTEORIG_OT_set_ground
 
 
@@ -66,6 +67,11 @@ class OSTEORIG_PT_axes(StepPanel):
         layout.row().prop(context.scene.osteorig_overlay, "axes", expand=True)
         layout.operator("osteorig.isolate_bone", icon="HIDE_OFF", depress=is_isolated())
         _signs(layout, collection, specimen, chosen.child)
+        for name, segment in specimen.segments.items():
+            titles = {
+                patch_title(collection, name, own): said for own, said in segment.doubts.items()
+            }
+            notes(layout, (f"{title}. {said[0]}" for title, said in titles.items()))
         notes(layout, (text for text in specimen.warnings if ", patch '" not in text))
         button(layout, OSTEORIG_OT_save_specimen, explain=False, icon="FILE_TICK")
 
@@ -86,10 +92,9 @@ def _joint_buttons(layout: UILayout, specimen: Specimen, chosen: Joint) -> None:
 def _signs(layout: UILayout, collection: Collection, specimen: Specimen, segment: str) -> None:
     for patch, sign in specimen.segments[segment].signs.items():
         box, word = layout.box(), ends_of(sign.toward)[0]
-        label = (
-            f"{store.segment_label(collection, segment)}: {patch_label(collection, segment, patch)}"
+        paragraph(
+            box, patch_title(collection, segment, patch), "CHECKMARK" if sign.certain else "ERROR"
         )
-        paragraph(box, label, "CHECKMARK" if sign.certain else "ERROR")
         grounds = "Inferred" if sign.source == "inferred" else "Set by you"
         reason = "" if sign.source == "given" and sign.certain else f": {sign.reason}"
         paragraph(box, f"The aqua end marked '{word}' must point toward {sign.toward}.")
@@ -98,6 +103,13 @@ def _signs(layout: UILayout, collection: Collection, specimen: Specimen, segment
         faint = box.column()
         faint.active = not sign.certain
         paragraph(faint, f"{grounds}{reason}.")
+        if original := original_of(store.segment_of(collection, segment)):
+            paragraph(
+                box,
+                f"It follows the {store.segment_label(collection, original).lower()}.",
+                "MOD_MIRROR",
+            )
+            continue
         row = box.row(align=True)
         actions = [("osteorig.flip_axis", "ARROW_LEFTRIGHT")]
         if sign.source == "inferred" and not sign.certain:
@@ -138,7 +150,9 @@ class OSTEORIG_PT_sides(_AxesSubpanel):
         layout = self.layout
         rows = compare_sides(store.specimen_of(store.active(context)))
         if not rows:
-            paragraph(layout, "No bone has its axes on both sides yet.")
+            paragraph(
+                layout, "No scanned bone has its axes on both sides. Mirror copies are skipped."
+            )
         for row in rows:
             digits = "z.1f" if row.unit == "deg" else ".4g"
             paragraph(layout, f"{row.quantity.capitalize()} ({row.unit})")

@@ -6,9 +6,9 @@ import bpy
 
 from ..common.classes import classes_in
 from ..common.types import Context
-from . import bone_operators, marker_operators, panels
+from . import bone_operators, marker_operators, mirror_operator, panels
 
-CLASSES = classes_in(bone_operators, marker_operators, panels)
+CLASSES = classes_in(bone_operators, marker_operators, mirror_operator, panels)
 
 
 def _import_entry(menu: Any, _context: Context) -> None:

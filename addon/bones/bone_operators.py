@@ -4,40 +4,26 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-import numpy as np
 from bpy.props import CollectionProperty, EnumProperty, StringProperty
 
 from ...core.errors import OsteorigError, listing
 from ...core.files.meshes import MESH_SUFFIXES
-from ...core.geometry.arrays import Floats
-from ...core.patches.mirror import midline_plane
 from ...core.progress import Steps
 from ..checklist.starting import StartsSpecimen
-from ..common.objects import frame_objects, select_only, to_object_mode
+from ..common.objects import select_only, to_object_mode
 from ..common.operators import LongOperator
-from ..common.panels import paragraph
 from ..common.types import Context, Event
 from ..scene import store
 from ..scene.members import assign, restore, segment_holding, unassign
 from ..scene.operators import SpecimenOperator
-from . import importing, mirroring
-from .selection import selected_meshes, selected_surface
+from . import importing
+from .selection import selected_meshes
 
 _SIDES = [
     ("none", "Leave Unsorted", "Choose their segments afterwards"),
     ("right", "Right", ""),
     ("left", "Left", ""),
 ]
-_PLANES = [
-    ("sockets", "Between the Sockets", "Midway between the girdle's two fitted sockets"),
-    ("selection", "From the Selection", "A flat surface in the midline, or a whole sacrum"),
-    *((axis, f"Across {axis.upper()}, at the 3D Cursor", "") for axis in "xyz"),
-]
-_PLANE_ADVICE = {
-    "sockets": "Fit both sockets of the girdle first, in the Patches step.",
-    "selection": "Select a flat surface in the midline in edit mode, such as the cut through a "
-    "half pelvis; or something whole and symmetrical, such as the sacrum.",
-}
 
 
 class OSTEORIG_OT_import_bones(StartsSpecimen, LongOperator):
@@ -176,56 +162,3 @@ class OSTEORIG_OT_forget_bones(SpecimenOperator):
     def run(self, context: Context) -> None:
         to_object_mode()
         importing.forget_deleted(store.active(context), self.segment)
-
-
-class OSTEORIG_OT_mirror_bones(SpecimenOperator):
-    """Make the missing limb or half girdle as a mirror image, with its patches"""
-
-    bl_idname = "osteorig.mirror_bones"
-    bl_label = "Mirror Missing Side"
-    bl_options = {"UNDO"}
-
-    plane: EnumProperty(name="Midplane", items=_PLANES)
-
-    @classmethod
-    def blocker(cls, context: Context) -> str:
-        collection = store.active(context)
-        if collection is not None and not any(s.members for s in collection.osteorig.segments):
-            return "Put the preserved side's bones in their segments first."
-        return super().blocker(context)
-
-    def invoke(self, context: Context, event: Event) -> set[Any]:
-        fitted = mirroring.plane_between_sockets(store.active(context))
-        self.plane = "sockets" if fitted and context.mode != "EDIT_MESH" else "selection"
-        return context.window_manager.invoke_props_dialog(self, confirm_text="Mirror")
-
-    def draw(self, context: Context) -> None:
-        layout = self.layout
-        collection = store.active(context)
-        limbs = [store.segment_label(collection, n) for n in mirroring.lone_segments(collection)]
-        copied = f"Copies {listing(limbs)}, and" if limbs else "Copies"
-        paragraph(layout, f"{copied} any girdle bones that lie on just one side of the midplane.")
-        layout.column().prop(self, "plane", expand=True)
-        if self.plane == "selection" or (
-            self.plane == "sockets" and not mirroring.plane_between_sockets(collection)
-        ):
-            paragraph(layout, _PLANE_ADVICE[self.plane], "INFO")
-
-    def run(self, context: Context) -> str:
-        collection = store.active(context)
-        made = mirroring.mirror_bones(collection, *self._midplane(context))
-        frame_objects(obj for obj in collection.all_objects if obj.type == "MESH")
-        self.warn(made.warnings)
-        return "" if made.warnings else f"Made {listing(obj.name for obj in made.objects)}."
-
-    def _midplane(self, context: Context) -> tuple[Floats, Floats]:
-        if self.plane in ("x", "y", "z"):
-            return np.array(context.scene.cursor.location), np.eye(3)["xyz".index(self.plane)]
-        if self.plane == "sockets":
-            plane = mirroring.plane_between_sockets(store.active(context))
-        else:
-            surface = selected_surface(context)
-            plane = midline_plane(surface) if len(surface.faces) else None
-        if plane is None:
-            raise OsteorigError(_PLANE_ADVICE[self.plane])
-        return plane

@@ -9,9 +9,10 @@ from ..common.panels import Status, StepPanel, button, paragraph
 from ..common.types import Collection, Context, UILayout
 from ..scene import store
 from ..scene.members import members
-from .bone_operators import OSTEORIG_OT_mirror_bones
+from ..scene.mirrors import mirror_of
 from .importing import loose_objects, name_hints
 from .markers import NO_BONES
+from .mirror_operator import OSTEORIG_OT_mirror_bones
 from .selection import selected_meshes
 
 _LIKELY = (0.002, 4.0)  # metres: from a hatchling's longest bone to a sauropod's
@@ -102,7 +103,8 @@ def _segment(layout: UILayout, collection: Collection, name: str, can_add: bool)
     row = box.row(align=True)
     title, add = row.row(), row.row()
     title.active, add.enabled = bool(bones), can_add
-    title.label(text=store.segment_label(collection, name), translate=False)
+    mirrored = ", mirrored" if mirror_of(store.segment_of(collection, name)) else ""
+    title.label(text=store.segment_label(collection, name) + mirrored, translate=False)
     add.operator("osteorig.assign_bones", text="", icon="ADD").segment = name
     for bone in bones:
         row = box.row(align=True)

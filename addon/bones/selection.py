@@ -18,6 +18,14 @@ def selected_meshes(context: Context) -> list[Any]:
     return [obj for obj in context.view_layer.objects.selected if obj and obj.type == "MESH"]
 
 
+def selected_bones(context: Context) -> list[Any]:
+    """The meshes with selected faces in edit mode; otherwise the selected ones."""
+    edited = _edited(context)
+    return (
+        [obj for obj in edited if obj.data.total_face_sel] if edited else selected_meshes(context)
+    )
+
+
 def selected_surface(context: Context) -> Mesh:
     """The selected faces in edit mode; otherwise all of the selected meshes."""
     parts = []

@@ -16,8 +16,10 @@ from ...core.fits.display import residual_colours, shaded, shape_mesh
 from ...core.fits.result import Fit
 from ...core.geometry.arrays import Floats
 from ...core.geometry.mesh import join_meshes
-from ...core.geometry.transforms import apply
+from ...core.geometry.transforms import apply, normalised
 from ...core.kinematics.angles import jcs_axes
+from ..bones import mirror_operator
+from ..common.objects import world_matrix
 from ..common.types import Collection, Context
 from ..patches import selecting
 from ..scene import store
@@ -65,8 +67,13 @@ def visible_poses(context: Context, collection: Collection) -> dict[str, Floats]
 
 
 def surfaces(context: Context, collection: Collection) -> Iterator[Surface]:
-    """The patches and fitted shapes, in the Patches and Axes steps."""
+    """The patches and fitted shapes, in the Patches and Axes steps; and a midplane on offer."""
     settings = context.scene.osteorig_overlay
+    for preview in mirror_operator.shown:
+        if preview.plane:
+            yield Surface(
+                (preview,), np.eye(4), partial(_mirror, collection, preview), translucent=True
+            )
     if context.scene.osteorig.step not in ("patches", "axes"):
         return
     for segment, pose in visible_poses(context, collection).items():
@@ -105,6 +112,13 @@ def strokes(context: Context, collection: Collection) -> Iterator[Stroke]:
         for name, (segment, point) in markers_of(collection).items():
             if segment in poses:
                 yield _dot(apply(poses[segment], point), YELLOW, name)
+    if (
+        step == "patches"
+        and (pose := poses.get(context.scene.osteorig_patching.segment)) is not None
+    ):
+        seeds, kept_out, _ = selecting.steering(context, collection)
+        yield from (_dot(apply(pose, point), RGB[1], "") for point in seeds)
+        yield from (_dot(apply(pose, point), RGB[0], "keep out") for point in kept_out)
     if step in ("patches", "axes"):
         for segment, pose in poses.items():
             for landmark in store.segment_of(collection, segment).landmarks:
@@ -140,6 +154,26 @@ def _dot(point: Floats, colour: Colour, label: str) -> Stroke:
 def _shape(fit: Fit) -> tuple[Floats, Floats]:
     mesh = shape_mesh(fit)
     return mesh.vertices[mesh.faces.ravel()], shaded(mesh, np.array(AQUA), 0.25)
+
+
+def _mirror(collection: Collection, preview: mirror_operator.Preview) -> tuple[Floats, Floats]:
+    """The midplane as a square across all the bones, and the copies that it would make."""
+    assert preview.plane is not None and preview.copies is not None
+    point, normal = preview.plane
+    bones = [obj for obj in collection.all_objects if obj.type == "MESH"]
+    boxes = np.concatenate([apply(world_matrix(obj), np.array(obj.bound_box)) for obj in bones])
+    middle, normal = (boxes.min(axis=0) + boxes.max(axis=0)) / 2, normalised(normal)
+    middle -= normal * ((middle - point) @ normal)
+    square = shape_mesh(
+        Fit("plane", middle, normal, None, 0, 0, middle, 1.3 * np.ptp(boxes, axis=0).max())
+    )
+    meshes = {preview.copies: (AQUA, 0.35), square: (YELLOW, 0.2)}
+    return (
+        np.concatenate([mesh.vertices[mesh.faces.ravel()] for mesh in meshes]),
+        np.concatenate(
+            [shaded(mesh, np.array(own), alpha) for mesh, (own, alpha) in meshes.items()]
+        ),
+    )
 
 
 def _patch(

@@ -1,19 +1,23 @@
 """The buttons for selecting and storing patches."""
 
-from typing import Any
+from typing import Any, cast
 
+import bpy
 from bpy.props import BoolProperty, StringProperty
 
 from ...core.errors import OsteorigError, unknown
 from ...core.fits.display import fit_summary
+from ..common.clicking import Clicking
 from ..common.objects import frame_objects
 from ..common.operators import Operator
 from ..common.types import Context
 from ..scene import store
+from ..scene.edits import to_segment
 from ..scene.operators import SpecimenOperator
 from . import selecting
-from .mirroring import mirrorable, patches_to_select, propose_other_side
-from .settings import chosen_patch, is_selecting
+from .brush import use_tool
+from .settings import chosen_patch, grow_settings, is_selecting
+from .transferring import patches_to_select
 
 
 class _SelectingOperator(Operator):
@@ -57,7 +61,7 @@ class OSTEORIG_OT_choose_patch(SpecimenOperator):
 
 
 class OSTEORIG_OT_grow_patch(_SelectingOperator):
-    """Spread the selection over the surface that fits. Press again after changing the tolerance"""
+    """Spread the selection over the surface that fits. The patch then follows the sliders"""
 
     bl_idname = "osteorig.grow_patch"
     bl_label = "Grow"
@@ -65,9 +69,53 @@ class OSTEORIG_OT_grow_patch(_SelectingOperator):
 
     def run(self, context: Context) -> str:
         collection, segment, patch = self.subject(context)
-        tolerance = context.scene.osteorig_patching.tolerance / 100
-        fit = selecting.grow_selection(collection, segment, patch, tolerance)
-        return fit_summary(fit, collection.osteorig.unit)
+        settings = grow_settings(context, collection)
+        fit = selecting.grow_selection(collection, segment, patch, *settings)
+        return fit_summary(fit, collection.osteorig.unit) if fit else ""
+
+
+class OSTEORIG_OT_keep_out(_SelectingOperator, Clicking):
+    """Click a surface that does not belong. The patch stops about halfway to it, or at a crease"""
+
+    bl_idname = "osteorig.keep_out"
+    bl_label = "Keep Out"
+    bl_options = {"INTERNAL", "UNDO"}
+    missed = "That is not on the bone. Click on its surface."
+
+    def takes(self, obj: Any) -> bool:
+        return bool(obj.mode == "EDIT")
+
+    def prompt(self, state: Any) -> str:
+        return "Click the surface to keep out.      Esc: stop"
+
+    def clicked(self, state: Any, point: Any) -> bool:
+        collection, segment, _ = state
+        selecting.keep_out(cast(Context, bpy.context), to_segment(collection, segment, point[:]))
+        return False
+
+
+class OSTEORIG_OT_clear_keep_out(_SelectingOperator):
+    """Remove the keep-out seeds"""
+
+    bl_idname = "osteorig.clear_keep_out"
+    bl_label = "Clear Keep-Out Seeds"
+    bl_options = {"INTERNAL", "UNDO"}
+
+    def run(self, context: Context) -> None:
+        selecting.keep_out(context, None)
+
+
+class OSTEORIG_OT_use_brush(_SelectingOperator):
+    """Drag over the bone to add or remove the faces that you can see. Press again to click faces"""
+
+    bl_idname = "osteorig.use_brush"
+    bl_label = "Brush"
+    bl_options = {"INTERNAL"}
+
+    tool: StringProperty()
+
+    def run(self, context: Context) -> None:
+        use_tool(self.tool)
 
 
 class OSTEORIG_OT_try_patch(_SelectingOperator):
@@ -106,11 +154,12 @@ class OSTEORIG_OT_store_patch(SpecimenOperator):
                 "Ctrl+Z until it is back. If you meant it, press Cancel and choose the patch again."
             )
         fit = selecting.store_selection(collection, *chosen)
-        self.warn(fit.warnings)
+        warnings = selecting.doubtful_patches(collection, *chosen)
+        self.warn(warnings)
         ready = patches_to_select(collection)
-        if self.go_on and ready and not fit.warnings:
+        if self.go_on and ready and not warnings:
             selecting.choose_patch(collection, *ready[0])
-        elif not ready and not fit.warnings:
+        elif not ready and not warnings:
             frame_objects(collection.all_objects)
         return fit_summary(fit, collection.osteorig.unit)
 
@@ -126,25 +175,6 @@ class OSTEORIG_OT_stop_selecting(SpecimenOperator):
         collection = store.active(context)
         selecting.stop_selecting(collection)
         frame_objects(collection.all_objects)
-
-
-class OSTEORIG_OT_propose_patches(Operator):
-    """Find each missing patch from its twin on the other side. Look at each one afterwards"""
-
-    bl_idname = "osteorig.propose_patches"
-    bl_label = "Propose Other Side"
-
-    @classmethod
-    def blocker(cls, context: Context) -> str:
-        collection = store.active(context)
-        if collection is None:
-            return store.NO_SPECIMEN
-        return "" if mirrorable(collection) else "No missing patch has a finished twin."
-
-    def run(self, context: Context) -> str:
-        made, problems = propose_other_side(store.active(context))
-        self.warn(problems)
-        return f"Proposed {len(made)} of {len(made) + len(problems)} patches. Look at each one."
 
 
 class OSTEORIG_OT_set_form(SpecimenOperator):

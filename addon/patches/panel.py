@@ -1,18 +1,18 @@
 """The panel of the Patches step."""
 
-from ...core.fits.display import fit_summary, length_text, residual_range
+from ...core.fits.display import fit_summary, length_text, residual_range, spread_summary
 from ...core.fits.result import Fit
 from ..common.panels import STATE_ICONS, Panel, Status, StepPanel, button, notes, paragraph, table
 from ..common.types import Collection, Context, UILayout
 from ..scene import store
-from ..scene.patches import landmark_names, patch_label, patch_names
+from ..scene.patches import landmark_names, patch_label, patch_names, patch_title, warnings_of
 from ..scene.properties import OSTEORIG_PG_segment
 from . import selecting
 from .choice_operators import OSTEORIG_OT_compare_choices, comparison
-from .mirroring import mirrorable, patches_to_select
+from .editor import draw_editor
 from .settings import chosen_patch, is_selecting
-
-_SHAPE_ICONS = {"sphere": "MESH_UVSPHERE", "cylinder": "MESH_CYLINDER", "plane": "MESH_PLANE"}
+from .transfer_operators import templates_in_scene
+from .transferring import mirrorable, patches_to_select
 
 
 class OSTEORIG_PT_patches(StepPanel):
@@ -24,10 +24,12 @@ class OSTEORIG_PT_patches(StepPanel):
     @classmethod
     def status(cls, collection: Collection) -> Status:
         for patch in patches_to_select(collection, optional=False):
-            return Status("todo", f"{_title(collection, *patch)}.")
+            return Status("todo", f"{patch_title(collection, *patch)}.")
+        twins = mirrorable(collection)
         for landmark in selecting.missing_landmarks(collection):
-            return Status("todo", f"{_title(collection, *landmark)}.")
-        if mirrorable(collection):
+            if landmark not in twins:
+                return Status("todo", f"{patch_title(collection, *landmark)}.")
+        if twins:
             return Status("todo", "Press Propose Other Side.")
         if store.stale_patches(collection):
             return Status("stale", "A bone has changed. Press Build Axes to fit it again.")
@@ -37,7 +39,7 @@ class OSTEORIG_PT_patches(StepPanel):
         layout = self.layout
         collection = store.active(context)
         if is_selecting(context, collection):
-            _editor(layout, context, collection)
+            draw_editor(layout, context, collection)
             return
         segments = [s.name for s in collection.osteorig.segments if s.members or s.patches]
         if not segments:
@@ -58,6 +60,8 @@ class OSTEORIG_PT_patches(StepPanel):
             _segment_row(column, collection, segment, missing, segment == opened)
         if mirrorable(collection):
             layout.operator("osteorig.propose_patches", icon="MOD_MIRROR")
+        if missing:
+            _templates(layout, context)
         chosen = chosen_patch(context, collection)
         fit = (
             store.fit_of(collection.osteorig.segments[chosen[0]].patches.get(chosen[1]))
@@ -67,12 +71,22 @@ class OSTEORIG_PT_patches(StepPanel):
         _display(layout, context, fit, collection.osteorig.unit)
 
 
-def _title(collection: Collection, segment: str, patch: str) -> str:
-    return f"{store.segment_label(collection, segment)}: {patch_label(collection, segment, patch)}"
+def _templates(layout: UILayout, context: Context) -> None:
+    column = layout.column(align=True)
+    for other in templates_in_scene(context):
+        column.operator(
+            "osteorig.transfer_patches",
+            text=f"Transfer from {other.name}",
+            icon="PASTEDOWN",
+            translate=False,
+        ).template = other.name
+    column.operator("osteorig.transfer_patches", text="Transfer from a File", icon="FILE_FOLDER")
 
 
 def _resume(layout: UILayout, collection: Collection, segment: str, patch: str) -> None:
-    paragraph(layout, f"{_title(collection, segment, patch)}. The selection is not stored.", "INFO")
+    paragraph(
+        layout, f"{patch_title(collection, segment, patch)}. The selection is not stored.", "INFO"
+    )
     row = layout.row(align=True)
     choose = row.operator("osteorig.choose_patch", text="Go Back to It")
     choose.segment, choose.patch = segment, patch
@@ -89,7 +103,9 @@ def _segment_row(
     segment = store.segment_of(collection, name)
     unfinished = any(owner == name for owner, _ in missing)
     stale = any(patch.stale for patch in segment.patches)
+    doubtful = any(warnings_of(collection, name, own) for own in patch_names(collection, name))
     icon = STATE_ICONS["stale" if stale else "todo" if unfinished else "done"]
+    icon = "QUESTION" if doubtful and not (stale or unfinished) else icon
     label = store.segment_label(collection, name)
     layout.operator("osteorig.show_segment", text=label, icon=icon, depress=opened).segment = name
     if not opened:
@@ -137,39 +153,11 @@ def _patch_row(
     elif record.stale:
         paragraph(layout, "Changed since it was fitted.", alert=True)
     else:
-        paragraph(layout, fit_summary(fit, collection.osteorig.unit))
-        notes(layout, fit.warnings)
-
-
-def _editor(layout: UILayout, context: Context, collection: Collection) -> None:
-    state = context.scene.osteorig_patching
-    record = store.segment_of(collection, state.segment).patches[state.patch]
-    paragraph(layout, _title(collection, state.segment, state.patch), _SHAPE_ICONS[record.shape])
-    spec = store.standard_of(collection).segments.get(state.segment)
-    if spec and state.patch in spec.patches:
-        box, advice = layout.box(), spec.patches[state.patch]
-        paragraph(box, advice.include)
-        if advice.advice:
-            box.row().prop(collection.osteorig, "group", expand=True)
-            paragraph(box, advice.advice.get(collection.osteorig.group, ""))
-    paragraph(layout, "1. Click a face amid the surface. Shift-click one on each separate part.")
-    row = layout.row(align=True)
-    row.scale_y = 1.2
-    row.operator("osteorig.grow_patch", text="2. Grow", icon="FULLSCREEN_ENTER")
-    row.prop(state, "tolerance", text="")
-    paragraph(layout, "3. Tidy up: Shift-drag adds faces, Ctrl-drag removes them.")
-    layout.operator("osteorig.try_patch", icon=_SHAPE_ICONS[record.shape])
-    fit = selecting.preview(context, collection)
-    if fit is not None:
-        paragraph(layout, fit_summary(fit, collection.osteorig.unit))
-        notes(layout, fit.warnings)
-    column = layout.column(align=True)
-    first = column.row()
-    first.scale_y = 1.3
-    first.operator("osteorig.store_patch", text="4. Store and Go On", icon="CHECKMARK").go_on = True
-    row = column.row(align=True)
-    row.operator("osteorig.store_patch")
-    row.operator("osteorig.stop_selecting")
+        unit = collection.osteorig.unit
+        paragraph(layout, fit_summary(fit, unit))
+        paragraph(layout, spread_summary(fit, unit))
+        paragraph(layout, record.note)
+        notes(layout, warnings_of(collection, segment.name, name))
 
 
 def _display(layout: UILayout, context: Context, fit: Fit | None, unit: str) -> None:
@@ -202,7 +190,7 @@ class OSTEORIG_PT_choices(Panel):
         if not chosen or record is None or not record.fit:
             paragraph(layout, "Choose a patch above and store it. Its alternatives are kept here.")
             return
-        paragraph(layout, _title(collection, *chosen))
+        paragraph(layout, patch_title(collection, *chosen))
         column = layout.column(align=True)
         for variant in record.variants:
             row, used = column.row(align=True), variant.number == record.variant

@@ -1,7 +1,7 @@
 """Selecting a patch's faces in edit mode."""
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import bmesh
@@ -13,7 +13,7 @@ from ...core.fits.result import Fit
 from ...core.fits.shapes import fit_shape
 from ...core.geometry.arrays import Bools, Floats
 from ...core.geometry.mesh import join_meshes
-from ...core.patches.grow import grow_patch
+from ...core.patches.surfels import MOST_SURFELS
 from ..common.objects import (
     frame_objects,
     gather,
@@ -25,16 +25,20 @@ from ..common.objects import (
 from ..common.types import Collection, Context
 from ..common.views import isolate, show_all
 from ..scene import store
-from ..scene.members import members
+from ..scene.members import Member, members
 from ..scene.patches import (
+    keep_patch,
     landmark_names,
+    patch_label,
     patch_names,
     patch_of,
     patch_parts,
-    store_patch,
     stored_faces,
+    warnings_of,
 )
-from .settings import chosen_patch
+from .brush import use_tool
+from .growing import Growing
+from .settings import chosen_patch, grow_settings, is_selecting
 from .surface import SegmentSurface
 
 
@@ -44,9 +48,9 @@ class _Draft:
 
     subject: tuple[int, str, str] = (0, "", "")
     fit: Fit | None = None
-    seeds: dict[str, Bools] | None = None
-    grown: dict[str, Bools] | None = None
     outline: tuple[int, ...] = ()
+    growing: Growing = field(default_factory=Growing)
+    problem: str = ""
 
 
 _draft = _Draft()
@@ -81,19 +85,26 @@ def choose_patch(collection: Collection, segment: str, name: str) -> None:
     if fit is not None and faces and not resumed:
         look_from(present[0].world_from_segment()[:3, :3] @ _facing(collection, segment, faces))
     context.scene.tool_settings.mesh_select_mode = (False, False, True)
+    growing = _draft.growing if resumed else Growing()
+    if len(present) == 1 and len(present[0].mesh.polygons) > MOST_SURFELS:
+        growing.scan(collection, segment, [present[0].name], _state(collection, segment))
     if not bpy.app.background:
         # Edit mode's undo steps hold the mesh alone, so the choice of patch needs one of its own.
         bpy.ops.ed.undo_push(message="Choose Patch")
     with context.temp_override(active_object=objects[0], object=objects[0]):
         bpy.ops.object.mode_set(mode="EDIT")
     outline = _draft.outline if resumed else outline
-    _draft = _Draft((collection.session_uid, segment, name), fit, outline=outline)
+    _draft = _Draft((collection.session_uid, segment, name), fit, outline)
+    state.limit_reach &= resumed
+    _draft.growing = growing
+    use_tool("click")
 
 
 def stop_selecting(collection: Collection) -> None:
     """Leave edit mode and show the whole specimen again."""
     global _draft
     _draft = _Draft()
+    use_tool("click")
     to_object_mode()
     show_all()
 
@@ -113,47 +124,101 @@ def store_selection(collection: Collection, segment: str, name: str) -> Fit:
     global _draft
     faces = selection(collection, segment)
     _fit_of(collection, segment, name, faces)
-    fit = store_patch(collection, segment, name, faces)
+    growing = _draft_of(collection, segment, name).growing
+    growing.take(faces)
+    use_tool("click")
+    fit = keep_patch(collection, segment, name, faces, growing.amended)
     _draft = _Draft()
-    if not fit.warnings:
+    if not doubtful_patches(collection, segment, name):
         show_all()
     return fit
 
 
-def grow_selection(collection: Collection, segment: str, name: str, tolerance: float) -> Fit:
+def doubtful_patches(collection: Collection, segment: str, stored: str) -> list[str]:
+    """A newly stored patch's warnings, and what its bone's checks now say of the others."""
+    built = (
+        store.specimen_of(collection).segments.get(segment) if store.has_axes(collection) else None
+    )
+    others = [
+        f"{patch_label(collection, segment, name)}: {doubts[0]}"
+        for name, doubts in (built.doubts.items() if built else ())
+        if name != stored
+    ]
+    return [*warnings_of(collection, segment, stored), *others]
+
+
+def grow_selection(
+    collection: Collection,
+    segment: str,
+    name: str,
+    tolerance: float,
+    reach: float | None = None,
+    *,
+    quickly: bool = False,
+) -> Fit | None:
     """Grow the selection over the surface that fits the patch's shape, and return the fit.
 
-    Growing again before the selection is touched starts from the same seeds.
+    Growing again starts from the same seeds, and keeps what was painted or erased since.
+
+    Args:
+        quickly: Follow a slider: trust an untouched selection, leave the spread for later, and
+            leave alone a selection that is new.
     """
-    global _draft
-    current = seeds = selection(collection, segment)
-    subject = (collection.session_uid, segment, name)
-    if _draft.subject == subject and _draft.seeds and _same(_draft.grown, current):
-        seeds = _draft.seeds
-    seeded = [bone for bone, faces in seeds.items() if faces.any()]
-    if not seeded:
-        raise OsteorigError("No face is selected. Click one in the middle of the joint surface.")
-    surface = SegmentSurface(collection, segment, seeded)
+    draft, present = _draft_of(collection, segment, name), members(collection, segment)
+    growing, current = draft.growing, draft.growing.result
+    if not (quickly and all(_untouched(own, current.get(own.name)) for own in present)):
+        current = selection(collection, segment)
+        growing.take(current)
+        if quickly and not growing.result:
+            return None
+        seeded = [bone for bone, faces in growing.seeds.items() if faces.any()]
+        if not seeded:
+            raise OsteorigError(
+                "No face is selected. Click one in the middle of the joint surface."
+            )
+        growing.scan(collection, segment, seeded, _state(collection, segment))
     shape = patch_of(collection, segment, name).shape
-    triangles = grow_patch(surface.mesh, surface.triangles(seeds), shape, tolerance=tolerance)
-    fit = fit_shape(shape, surface.mesh.subset(triangles))
-    grown = {bone: np.zeros_like(faces) for bone, faces in current.items()} | surface.faces(
-        triangles
-    )
-    for member in members(collection, segment):
-        if member.name in grown:
-            _reselect(member.object, current[member.name], grown[member.name])
-    _draft = _Draft(subject, fit, seeds, grown, _outline_of(subject))
-    return fit
+    draft.fit, draft.problem = growing.grow(shape, (tolerance, reach), quickly=quickly), ""
+    for member in present:
+        if member.name in growing.result:
+            _reselect(member.object, current[member.name], growing.result[member.name])
+    return draft.fit
+
+
+def follow_settings(context: Context, *, quickly: bool = True) -> None:
+    """Grow again as the sidebar's settings now say, if the selection was grown."""
+    collection = store.active(context)
+    chosen = unstored(context, collection) if is_selecting(context, collection) else None
+    if chosen and _draft.growing.result:
+        try:
+            grow_selection(
+                collection, *chosen, *grow_settings(context, collection), quickly=quickly
+            )
+        except OsteorigError as error:
+            _draft.problem = str(error)
+
+
+def keep_out(context: Context, point: Floats | None) -> None:
+    """Add a keep-out seed, in the segment's coordinates; or with None, remove them all."""
+    state = context.scene.osteorig_patching
+    growing = _draft_of(store.active(context), state.segment, state.patch).growing
+    growing.set_keep_out([] if point is None else [*growing.keep_out, point])
+    follow_settings(context, quickly=False)
+
+
+def steering(context: Context, collection: Collection) -> tuple[Floats, list[Floats], str]:
+    """The seeds (S, 3) and keep-out seeds of the patch in hand, and why it last failed to grow."""
+    draft = _draft if unstored(context, collection) else _Draft()
+    return draft.growing.anchors, draft.growing.keep_out, draft.problem
 
 
 def try_selection(collection: Collection, segment: str, name: str) -> Fit:
     """Fit the selected faces for a look, without storing them."""
-    global _draft
-    fit = _fit_of(collection, segment, name, selection(collection, segment))
-    subject = (collection.session_uid, segment, name)
-    _draft = _Draft(subject, fit, outline=_outline_of(subject))
-    return fit
+    draft, faces = _draft_of(collection, segment, name), selection(collection, segment)
+    fit = _fit_of(collection, segment, name, faces)
+    draft.growing.take(faces)
+    draft.fit = draft.growing.amended(fit)
+    return draft.fit
 
 
 def preview(context: Context, collection: Collection) -> Fit | None:
@@ -198,13 +263,32 @@ def missing_landmarks(collection: Collection) -> list[tuple[str, str]]:
 
 def reshaped(collection: Collection, segment: str, name: str) -> bool:
     """Whether vertices were moved since the patch was chosen, as a stray G, R or S does."""
-    before = _outline_of((collection.session_uid, segment, name))
+    before = _draft.outline if _draft.subject == (collection.session_uid, segment, name) else ()
     selection(collection, segment)  # brings the meshes up to date with edit mode
     return bool(before) and before != _outline(collection, segment)
 
 
-def _outline_of(subject: tuple[int, str, str]) -> tuple[int, ...]:
-    return _draft.outline if _draft.subject == subject else ()
+def _draft_of(collection: Collection, segment: str, name: str) -> _Draft:
+    """The draft, begun anew if it was of another patch."""
+    global _draft
+    if _draft.subject != (collection.session_uid, segment, name):
+        _draft = _Draft((collection.session_uid, segment, name))
+    return _draft
+
+
+def _state(collection: Collection, segment: str) -> object:
+    """Something that changes whenever a segment's surface does."""
+    bones = members(collection, segment)
+    placed = [(len(own.mesh.polygons), own.segment_from_object.tobytes()) for own in bones]
+    return _outline(collection, segment), placed
+
+
+def _untouched(member: Member, faces: Bools | None) -> bool:
+    """Whether a bone in edit mode seems to have just those faces selected, by a quick count."""
+    if faces is None or member.object.mode != "EDIT":
+        return False
+    counts = len(bmesh.from_edit_mesh(member.mesh).faces), member.mesh.total_face_sel
+    return counts == (len(faces), np.count_nonzero(faces))
 
 
 def _outline(collection: Collection, segment: str) -> tuple[int, ...]:
@@ -236,10 +320,6 @@ def _is_closed(collection: Collection, segment: str) -> bool:
     return all(len(mesh.loops) >= 1.99 * len(mesh.edges) for mesh in meshes)
 
 
-def _same(first: dict[str, Bools] | None, second: dict[str, Bools]) -> bool:
-    return first is not None and all(np.array_equal(first.get(k, []), v) for k, v in second.items())
-
-
 def _select(mesh: Any, faces: Bools | None) -> None:
     # On a large scan, these attributes are far quicker to write than each element's `select`.
     for name in (".select_vert", ".select_edge", ".select_poly"):
@@ -256,7 +336,8 @@ def _reselect(obj: Any, before: Bools, after: Bools) -> None:
         return
     edited = bmesh.from_edit_mesh(obj.data)
     edited.faces.ensure_lookup_table()
-    for state, faces in ((False, before & ~after), (True, after)):
-        for index in np.flatnonzero(faces).tolist():
-            edited.faces[index].select_set(state)
+    faces = edited.faces
+    for state, changed in ((False, before & ~after), (True, after & ~before)):
+        for index in np.flatnonzero(changed).tolist():
+            faces[index].select_set(state)
     bmesh.update_edit_mesh(obj.data, loop_triangles=False, destructive=False)

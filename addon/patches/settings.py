@@ -1,12 +1,18 @@
 """Which patch the sidebar is working on."""
 
 import bpy
-from bpy.props import FloatProperty, StringProperty
+from bpy.props import BoolProperty, FloatProperty, StringProperty
 
 from ...core.patches.grow import DEFAULT_TOLERANCE
 from ..common.types import Collection, Context
 from ..scene.members import members
 from ..scene.patches import patch_names
+
+
+def _follow(_self: object, context: Context) -> None:
+    from .selecting import follow_settings
+
+    follow_settings(context)
 
 
 class OSTEORIG_PG_patching(bpy.types.PropertyGroup):
@@ -25,6 +31,24 @@ class OSTEORIG_PG_patching(bpy.types.PropertyGroup):
         precision=1,
         step=50,
         subtype="PERCENTAGE",
+        update=_follow,
+    )
+    limit_reach: BoolProperty(
+        name="Limit Reach",
+        description="Let the patch go only so far from the seeds",
+        update=_follow,
+    )
+    reach: FloatProperty(
+        name="Reach",
+        description="How far from a seed the patch may go, as a share of the bone's length",
+        default=8,
+        min=0.1,
+        max=100,
+        soft_max=30,
+        precision=1,
+        step=20,
+        subtype="PERCENTAGE",
+        update=_follow,
     )
     comparison: StringProperty(description="The last table of choices, as JSON")
 
@@ -44,3 +68,12 @@ def is_selecting(context: Context, collection: Collection) -> bool:
     if chosen is None or chosen[1] not in collection.osteorig.segments[chosen[0]].patches:
         return False
     return any(m.object.mode == "EDIT" for m in members(collection, chosen[0]))
+
+
+def grow_settings(context: Context, collection: Collection) -> tuple[float, float | None]:
+    """The tolerance as a share, and the reach in the specimen's unit."""
+    state = context.scene.osteorig_patching
+    length = max(max(member.object.dimensions) for member in members(collection, state.segment))
+    return round(
+        state.tolerance / 100, 6
+    ), state.reach / 100 * length if state.limit_reach else None

@@ -16,6 +16,7 @@ class SegmentSurface:
     """The triangles of a segment's objects, or of some of them, in the segment's coordinates.
 
     With `outward`, a bone that is inside out, as mirrored scans often are, is turned the right way.
+    With `deleted`, objects that are not in the scene count too.
     """
 
     def __init__(
@@ -25,10 +26,11 @@ class SegmentSurface:
         bones: abc.Collection[str] | None = None,
         *,
         outward: bool = False,
+        deleted: bool = False,
     ) -> None:
         parts, start = [], 0
         self._spans: dict[str, tuple[int, Ints, int]] = {}
-        for member in members(collection, segment):
+        for member in members(collection, segment, deleted=deleted):
             if bones is None or member.name in bones:
                 mesh, face_of = read_triangles(member.mesh)
                 mesh = mesh.transformed(member.segment_from_object)

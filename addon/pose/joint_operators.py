@@ -3,6 +3,7 @@
 from typing import Any
 
 from bpy.props import (
+    BoolProperty,
     BoolVectorProperty,
     EnumProperty,
     FloatProperty,
@@ -11,6 +12,7 @@ from bpy.props import (
 )
 
 from ...core.anatomy.checks import loose_joints
+from ...core.anatomy.crossing import abductions, crossing_note
 from ...core.anatomy.labels import dof_name, listed_dofs, title_of
 from ...core.geometry.transforms import DOFS
 from ..common.numbers import as_typed
@@ -126,12 +128,17 @@ class OSTEORIG_OT_articulate(NeedsAxes):
         description="How far a head stands out of its socket. At 0 their centres coincide",
         precision=3,
     )
+    uncross: BoolProperty(
+        name="Keep legs uncrossed",
+        description="Abduct a limb that would cross the midline when straight, as a bird's does",
+        options={"SKIP_SAVE"},
+    )
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
         collection = store.active(context)
         specimen = store.specimen_of(collection)
         self.joint = chosen_joint(collection, specimen).name
-        self.joints = "all"
+        self.joints, self.uncross = "all", True
         self.hinge = self.hinge or float(f"{_CARTILAGE * specimen.size:.2g}")
         return context.window_manager.invoke_props_dialog(self)
 
@@ -144,6 +151,7 @@ class OSTEORIG_OT_articulate(NeedsAxes):
             layout.prop(self, "joint")
         layout.prop(self, "hinge", text=f"Hinge spacing ({unit})")
         layout.prop(self, "ball", text=f"Ball spacing ({unit})")
+        layout.prop(self, "uncross")
         paragraph(layout, "This replaces the spacing and held angles that those joints have now.")
 
     def run(self, context: Context) -> str:
@@ -157,8 +165,18 @@ class OSTEORIG_OT_articulate(NeedsAxes):
             if j.parent and j.name in specimen.joints
         }
         poses.articulate_joints(collection, spacing)
+        said = f"Articulated {len(spacing)} of {len(specimen.joints)} joints."
+        crossed = {
+            n: by for n, by in abductions(store.specimen_of(collection)).items() if n in spacing
+        }
+        if crossed and self.uncross:
+            poses.uncross(collection, crossed)
+            most = max(map(abs, crossed.values()))
+            said += f" The limbs are abducted by {most:.0f}°, so as not to cross."
+        elif crossed:
+            self.warn([crossing_note(crossed)])
         frame_objects(m.object for name in specimen.segments for m in members(collection, name))
-        return f"Articulated {len(spacing)} of {len(specimen.joints)} joints."
+        return said
 
 
 class OSTEORIG_OT_take_articulated(NeedsRig):

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from ...core.anatomy.crossing import uncrossed
 from ...core.anatomy.joint import Joint, ordered_dofs
 from ...core.anatomy.posing import articulate, named_pose
 from ...core.errors import OsteorigError
@@ -55,6 +56,11 @@ def articulate_joints(collection: Collection, spacing: Mapping[str, float]) -> N
     """Put the named joints together, straight and this far apart, as the articulated pose."""
     specimen = articulate(current_specimen(collection), spacing)
     _set_articulated(collection, named_pose(specimen, "articulated"))
+
+
+def uncross(collection: Collection, abductions: dict[str, float]) -> None:
+    """Abduct these joints by so many degrees in the articulated pose."""
+    _set_articulated(collection, uncrossed(current_specimen(collection), abductions).placements)
 
 
 def take_as_articulated(collection: Collection) -> None:

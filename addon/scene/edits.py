@@ -12,6 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...core.anatomy.joint_fields import read_joint_fields
+from ...core.anatomy.signs import axis_image
+from ...core.anatomy.standard import other_side
 from ...core.anatomy.storage import plain
 from ...core.errors import OsteorigError, unknown
 from ...core.files.names import distinct
@@ -22,6 +24,7 @@ from ...core.geometry.transforms import apply
 from ..common.objects import set_world_matrix
 from ..common.types import Collection
 from .members import is_driven, members, seen_pose, sync_segment
+from .mirrors import copy_of, original_of
 from .properties import array, to_text
 from .store import has_axes, rebuild, segment_of, specimen_of, standard_of
 
@@ -117,14 +120,41 @@ def set_joint(collection: Collection, name: str, **settings: Any) -> None:
 
 
 def set_axis_sign(collection: Collection, segment: str, patch: str, *, flip: bool) -> None:
-    """Settle which way a cylinder's axis points: as it does now, or flipped."""
+    """Settle which way a cylinder's axis points: as it does now, or flipped.
+
+    A mirror copy follows its original, and is only brought in line with it.
+    """
     built = specimen_of(collection).segments
     signed = {f"{name}: {key}": s.fits[key].axis for name, s in built.items() for key in s.signs}
-    axis = signed.get(f"{segment}: {patch}")
-    if axis is None:
+    if f"{segment}: {patch}" not in signed:
         raise unknown("axis", f"{segment}: {patch}", signed)
-    segment_of(collection, segment).patches[patch].toward = to_text(-axis if flip else axis)
+    original = original_of(segment_of(collection, segment))
+    if f"{original}: {patch}" in signed:
+        segment, flip = original, False
+    axis = np.asarray(signed[f"{segment}: {patch}"]) * (-1 if flip else 1)
+    segment_of(collection, segment).patches[patch].toward = to_text(axis)
+    pass_sign_on(collection, segment, patch, axis)
     rebuild(collection)
+
+
+def pass_sign_on(collection: Collection, segment: str, patch: str, axis: Floats) -> None:
+    """Make a patch's mirror copy point as this signed axis (3,) does. The caller rebuilds."""
+    twin, mirror = copy_of(collection, segment) or (segment, None)
+    name = other_side(patch) or patch
+    if mirror and (twin, name) != (segment, patch) and name in segment_of(collection, twin).patches:
+        point_axis(collection, twin, name, mirror.matrix, axis)
+
+
+def point_axis(
+    collection: Collection, segment: str, patch: str, matrix: Floats, axis: Floats
+) -> None:
+    """Point a patch's axis as another bone's, which `matrix` lays on this. The caller rebuilds."""
+    record, spec = (
+        segment_of(collection, segment).patches[patch],
+        standard_of(collection).segments.get(segment),
+    )
+    toward = spec.patches[patch].toward if spec and patch in spec.patches else ""
+    record.toward = to_text(axis_image(matrix, axis, record.shape, toward))
 
 
 def set_ground(collection: Collection, world_from_ground: Floats) -> None:

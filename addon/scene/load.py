@@ -21,6 +21,7 @@ from ..common.objects import frame_objects, hide_default_cube, new_mesh_object, 
 from ..common.types import Collection
 from . import store
 from .members import assign, members
+from .mirrors import Mirror
 from .patches import add_record, digest, patch_parts, sketch_surface, write_faces
 from .properties import to_text
 
@@ -103,6 +104,8 @@ def _bones(segment: Segment, recipe: Recipe | None) -> dict[str, Mesh]:
 def _store_segment(collection: Collection, segment: Segment, recipe: Recipe | None) -> None:
     stored = store.segment_of(collection, segment.name)
     stored.placement, stored.virtual = to_text(segment.placement), to_text(segment.virtual)
+    if segment.mirrored:
+        stored.mirror = to_text(Mirror(bones=dict.fromkeys(stored.members.keys(), "")))
     for points, source in (
         (stored.markers, segment.markers),
         (stored.landmarks, segment.landmarks),

@@ -2,25 +2,39 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
+from ...core.anatomy.doubts import patch_warnings
 from ...core.anatomy.features import about, carried_by
+from ...core.anatomy.standard import other_side
 from ...core.errors import OsteorigError, unknown
 from ...core.fits.result import Fit
 from ...core.fits.shapes import fit_shape
+from ...core.fits.warnings import relevant
 from ...core.geometry.arrays import Bools, Ints
 from ...core.geometry.mesh import Mesh, join_meshes
 from ..common.objects import gather, read_triangles, to_object_mode
 from ..common.types import Collection
 from .members import Member, members, sync_segment
+from .mirrors import Mirror, copy_of
 from .properties import to_text
-from .store import form_of, rebuild, segment_label, segment_of, standard_of
+from .store import (
+    fit_of,
+    form_of,
+    has_axes,
+    rebuild,
+    segment_label,
+    segment_of,
+    specimen_of,
+    standard_of,
+)
 
 Faces = Mapping[str, Ints | Bools]
 """Some faces of each of a segment's objects, by `Member.name`."""
+Amend = Callable[[Fit], Fit]
 
 
 def patch_names(collection: Collection, segment: str) -> list[str]:
@@ -42,6 +56,24 @@ def patch_label(collection: Collection, segment: str, name: str) -> str:
     """A patch's or a landmark's name in words, such as "Femoral head"."""
     spec = standard_of(collection).segments.get(segment)
     return spec.features[name].label if spec and name in spec.features else name
+
+
+def patch_title(collection: Collection, segment: str, name: str) -> str:
+    """The same with its segment's, such as "Right femur: Femoral head"."""
+    return f"{segment_label(collection, segment)}: {patch_label(collection, segment, name)}"
+
+
+def warnings_of(
+    collection: Collection, segment: str, name: str, unstored: Fit | None = None
+) -> tuple[str, ...]:
+    """What is doubtful about a stored patch, or about a fit that might become it."""
+    built = specimen_of(collection).segments.get(segment) if has_axes(collection) else None
+    if unstored is None and built and name in built.fits:
+        return patch_warnings(built, name)
+    fit = unstored or fit_of(segment_of(collection, segment).patches.get(name))
+    spec = standard_of(collection).segments.get(segment)
+    used = spec is None or name not in spec.patches or spec.reads_axis(name)
+    return relevant(fit, axis_used=used) if fit else ()
 
 
 def patch_of(collection: Collection, segment: str, name: str) -> Any:
@@ -97,6 +129,16 @@ def store_patch(collection: Collection, segment: str, name: str, faces: Faces) -
 
     `faces` holds face numbers or masks, by each object's name now or when it was assigned.
     """
+    return keep_patch(collection, segment, name, faces)
+
+
+def keep_patch(
+    collection: Collection, segment: str, name: str, faces: Faces, amend: Amend | None = None
+) -> Fit:
+    """`store_patch`, with what is known of the fit beyond its faces.
+
+    A mirror copy that had the same faces takes the new ones too.
+    """
     to_object_mode()
     present = members(collection, segment, deleted=True)
     known = {m.object.name: m.name for m in present if m.object} | {m.name: m.name for m in present}
@@ -105,10 +147,43 @@ def store_patch(collection: Collection, segment: str, name: str, faces: Faces) -
             raise unknown("object", bone, known, segment)
     faces = {known[bone]: chosen for bone, chosen in faces.items()}
     sync_segment(collection, segment, place=True)
-    fit = _fit(collection, segment, name, patch_parts(collection, segment, faces))
+    twin, twin_name, before = mirrored_faces(collection, segment, name)
+    fit = _fit(collection, segment, name, patch_parts(collection, segment, faces), amend)
     write_faces(collection, segment, name, faces)
+    copied = stored_faces(collection, twin, twin_name) if before else {}
+    if (
+        copied
+        and same_faces(before, copied)
+        and (after := mirrored_faces(collection, segment, name)[2])
+    ):
+        write_faces(collection, twin, twin_name, after)
+        refit(collection, twin, twin_name)
     rebuild(collection)
     return fit
+
+
+def mirrored_faces(
+    collection: Collection, segment: str, name: str
+) -> tuple[str, str, dict[str, Bools]]:
+    """The segment, name and faces that a patch has on the mirror copies of its bones, if any."""
+    twin, mirror = copy_of(collection, segment) or (segment, Mirror())
+    known = stored_faces(collection, segment, name) if mirror.bones else {}
+    originals = {member.name: member for member in members(collection, segment, deleted=True)}
+    faces = {}
+    for copy in members(collection, twin):
+        if (original := mirror.bones.get(copy.name)) in known:
+            chosen = known[original][read_triangles(originals[original].mesh)[1]]
+            if len(chosen) == len(copy.mesh.polygons):
+                faces[copy.name] = chosen
+    return twin, other_side(name) or name, faces
+
+
+def same_faces(first: Mapping[str, Bools], second: Mapping[str, Bools]) -> bool:
+    """Whether two sets of masks choose the same faces."""
+    return all(
+        np.array_equal(np.flatnonzero(first.get(bone, ())), np.flatnonzero(second.get(bone, ())))
+        for bone in {*first, *second}
+    )
 
 
 def write_faces(
@@ -159,9 +234,12 @@ def attribute_name(segment: str, patch: str, variant: int) -> str:
 
 
 def sketch_surface(collection: Collection, segment: str) -> None:
-    """Note the bulk of a segment's bones, if the standard infers an axis sign from it."""
+    """Note the bulk of a segment's bones, if the standard infers a sign or checks a patch by it."""
     spec = standard_of(collection).segments.get(segment)
-    if spec is None or any(c.what == "shaft" for p in spec.patches.values() for c in p.cues):
+    if spec is None or any(
+        patch.checks.end or any(cue.what == "shaft" for cue in patch.cues)
+        for patch in spec.patches.values()
+    ):
         bones = join_meshes(
             member.triangles() for member in members(collection, segment, deleted=True)
         )
@@ -178,12 +256,19 @@ def _mask(member: Member, faces: Faces) -> Bools:
     return chosen
 
 
-def _fit(collection: Collection, segment: str, name: str, parts: Mapping[str, Mesh]) -> Fit:
+def _fit(
+    collection: Collection,
+    segment: str,
+    name: str,
+    parts: Mapping[str, Mesh],
+    amend: Amend | None = None,
+) -> Fit:
     patch = patch_of(collection, segment, name)
     with about(f"{segment_label(collection, segment)}, {patch_label(collection, segment, name)}"):
         if not parts:
             raise OsteorigError("It has no faces. Select the joint surface, then store it.")
         fit = fit_shape(patch.shape, join_meshes(parts.values()))
+    fit, patch.note = amend(fit) if amend else fit, ""
     patch.fit, patch.source, patch.stale, patch.carried = to_text(fit), digest(parts), False, ""
     form = form_of(collection, segment)
     loose = form is not None and not any(rule.directions for rule in form.axes.values())

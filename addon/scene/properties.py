@@ -142,6 +142,7 @@ class OSTEORIG_PG_patch(bpy.types.PropertyGroup):
     toward: StringProperty(description="Where the user has said that the axis points")
     source: StringProperty(description="A digest of the fitted faces; empty if they are absent")
     stale: BoolProperty()
+    note: StringProperty(description="Which template it came from, and how well that fitted")
 
 
 class OSTEORIG_PG_handle(bpy.types.PropertyGroup):
@@ -166,6 +167,7 @@ class OSTEORIG_PG_segment(bpy.types.PropertyGroup):
     virtual: StringProperty(description="Its points that other segments carry")
     body: StringProperty(description="Its name in files of rigid bodies, if it came from one")
     part_of: StringProperty(description="The segment that holds this rigid body's mesh")
+    mirror: StringProperty(description="What its bones are mirror copies of, if they are")
     pivot: StringProperty(description="Where it turns between keys while no joint ties it")
     armature: PointerProperty(type=bpy.types.Object, description="The marionette that it is on")
     carrier: PointerProperty(

@@ -32,6 +32,7 @@ from ...core.fits.result import Fit
 from ...core.geometry.mesh import Mesh
 from ...core.units import check_unit
 from ..common.types import Collection
+from .mirrors import mirror_of
 from .properties import SCENE_VERSION, OSTEORIG_PG_segment, array, matrix
 
 DEFAULT_STANDARD = "archosaur-hindlimb"
@@ -271,6 +272,7 @@ def _segment_input(
         },
         virtual=virtual_points(segment),
         pivot=array(segment.pivot),
+        mirrored=mirror_of(segment) is not None,
     )
 
 

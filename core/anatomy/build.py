@@ -10,6 +10,7 @@ from ..geometry.arrays import Floats
 from ..geometry.transforms import apply, invert
 from ..units import check_unit
 from . import checks
+from .doubts import with_doubts
 from .features import about, axes_of, fitted, form_of, points_of
 from .joint import Joint
 from .library import load_standard
@@ -93,6 +94,7 @@ def build_specimen(recipe: Recipe) -> Specimen:
     checks.check_markers(specimen)
     if spacing:
         specimen = articulate(specimen, spacing)
+    specimen = with_doubts(specimen, {name: own.surface for name, own in recipe.segments.items()})
     poses = {}
     for name, values in recipe.poses.items():
         with about(f"poses.{name}"):

@@ -9,6 +9,7 @@ from ..errors import OsteorigError, listing, unknown
 from ..geometry.arrays import Floats
 from ..geometry.transforms import normalised
 from .directions import built_form
+from .doubts import patch_warnings
 from .features import axes_of, points_of
 from .joint import Joint
 from .posing import placed
@@ -71,8 +72,8 @@ def specimen_warnings(specimen: Specimen) -> list[str]:
     """The warnings of every fit, axis sign, marker and joint."""
     notes = []
     for segment in specimen.segments.values():
-        for name, fit in segment.fits.items():
-            notes += [f"{segment.name}, patch '{name}': {text}" for text in fit.warnings]
+        for name in segment.fits:
+            notes += [f"{segment.name}, patch '{name}': {t}" for t in patch_warnings(segment, name)]
         notes += [
             f"{segment.name}, patch '{name}': it is not certain that the axis points toward "
             f"{sign.toward} ({sign.reason}). Check the bone's side, then flip or confirm the "

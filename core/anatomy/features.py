@@ -41,13 +41,16 @@ def shape_of(patch: str, given: SegmentInput, spec: SegmentSpec | None) -> str:
 
 def fitted(name: str, given: SegmentInput, spec: SegmentSpec | None) -> Segment:
     """The segment with its fits, landmarks and markers, but no axes or axis signs yet."""
-    fits: dict[str, Fit] = dict(given.fits)
+    fits: dict[str, Fit] = {}
     for patch, meshes in given.patches.items():
-        if patch not in fits:
+        if patch in given.fits:
+            fits[patch] = given.fits[patch]
+        else:
             with about(name):
                 shape = shape_of(patch, given, spec)
             with about(f"{name}, patch '{patch}'"):
                 fits[patch] = fit_shape(shape, join_meshes(meshes))
+    fits |= given.fits
     markers = {key: np.asarray(point, float) for key, point in given.markers.items()}
     landmarks, carried = {}, dict(given.carried)
     for key, point in given.landmarks.items():
@@ -78,6 +81,7 @@ def fitted(name: str, given: SegmentInput, spec: SegmentSpec | None) -> Segment:
         markers=markers,
         carried=carried,
         virtual=given.virtual,
+        mirrored=given.mirrored,
     )
 
 

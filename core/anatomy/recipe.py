@@ -38,6 +38,7 @@ class SegmentInput:
         virtual: Its points that other segments carry.
         loose: Whether it is a rigid body by itself, whatever the standard says of its name.
         pivot: Where it turns between keys, if it is a root with no axes.
+        mirrored: Whether its bones, or half of a girdle's, are mirror copies of the other side's.
     """
 
     patches: Mapping[str, Sequence[Mesh]] = field(default_factory=dict)
@@ -57,6 +58,7 @@ class SegmentInput:
     virtual: Mapping[str, VirtualPoint] = field(default_factory=dict)
     loose: bool = False
     pivot: Floats | None = None
+    mirrored: bool = False
 
 
 @dataclass(frozen=True, eq=False)

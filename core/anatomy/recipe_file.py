@@ -1,6 +1,6 @@
 """Reading a recipe: the text form of what the sidebar collects."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,7 @@ from .features import about, shape_of
 from .joint_fields import JOINT_KEYS, read_joint_fields
 from .library import load_standard
 from .recipe import JointInput, Recipe, SegmentInput
+from .recipe_patches import read_patch
 from .standard import SegmentSpec
 from .tree import joints_of
 
@@ -36,7 +37,7 @@ _RECIPE_KEYS = (
 )
 _SEGMENT_KEYS = (
     *("meshes", "patches", "markers", "placement", "toward_head", "toward_right"),
-    *("toward", "shapes", "landmarks", "axes", "carriers", "virtual", "loose", "space"),
+    *("toward", "shapes", "landmarks", "axes", "carriers", "virtual", "loose", "space", "mirrored"),
 )
 
 
@@ -111,12 +112,12 @@ def _segment(segment: str, value: object, spec: SegmentSpec | None, files: _File
         return read(source[key], f"{where}.{key}") if key in source else default
 
     shapes, patches = each("shapes", fields.text), {}
+    meshes = optional("meshes", fields.names, ())
     for name, entry in each("patches", lambda item, _: item).items():
         with about(where):
             shape = shape_of(name, SegmentInput(shapes=shapes), spec)
-        parts = entry if isinstance(entry, list) else [entry]
-        patches[name] = [_patch(part, f"{where}.patches.{name}", shape, files) for part in parts]
-    meshes = optional("meshes", fields.names, ())
+        patches[name] = read_patch(entry, f"{where}.patches.{name}", shape, files.mesh, meshes)
+        files.warnings += patches[name].warnings
     surface = join_meshes(files.mesh(n, f"{where}.meshes") for n in meshes) if meshes else None
     if isinstance(source.get("markers"), str):
         stated = next((own for at, own in files.spaces.items() if at.startswith(f"{where}.")), "")
@@ -127,7 +128,8 @@ def _segment(segment: str, value: object, spec: SegmentSpec | None, files: _File
     else:
         markers = each("markers", fields.point)
     return SegmentInput(
-        patches=patches,
+        patches={name: patch.parts for name, patch in patches.items()},
+        fits={name: patch.fit for name, patch in patches.items() if patch.fit},
         shapes=shapes,
         landmarks=each(
             "landmarks", lambda item, at: item if isinstance(item, str) else fields.point(item, at)
@@ -143,36 +145,8 @@ def _segment(segment: str, value: object, spec: SegmentSpec | None, files: _File
         carriers=each("carriers", fields.names),
         virtual=fields.virtual_points(source.get("virtual", {}), f"{where}.virtual", segment),
         loose=_is_loose(source, where),
+        mirrored=optional("mirrored", fields.flag, False),
     )
-
-
-def _patch(value: Any, where: str, shape: str, files: _Files) -> Mesh:
-    """A whole file, or some faces of one: listed, or grown from seed points."""
-    if not isinstance(value, Mapping):
-        return files.mesh(fields.text(value, where), where)
-    source = fields.table(value, where, ["mesh", "faces", "seeds", "tolerance"])
-    mesh = files.mesh(fields.text(fields.required(source, "mesh", where), f"{where}.mesh"), where)
-    if ("faces" in source) == ("seeds" in source):
-        raise OsteorigError(f"{where} needs either 'faces' or 'seeds'.")
-    if "faces" in source:
-        faces = source["faces"]
-        if not isinstance(faces, list) or not all(
-            type(face) is int and 0 <= face < len(mesh.faces) for face in faces
-        ):
-            raise OsteorigError(
-                f"{where}.faces must list whole numbers from 0 to {len(mesh.faces) - 1}. Check "
-                f"that {source['mesh']} is the mesh on which they were chosen."
-            )
-        return mesh.subset(np.unique(np.array(faces, np.int64)))
-    from ..patches.grow import faces_at, grow_patch
-
-    count = len(source["seeds"]) if isinstance(source["seeds"], list) else 1
-    seeds = fields.numbers(source["seeds"], (count, 3), f"{where}.seeds")
-    options = {}
-    if "tolerance" in source:
-        options["tolerance"] = fields.number(source["tolerance"], f"{where}.tolerance")
-    with about(where):
-        return mesh.subset(grow_patch(mesh, faces_at(mesh, seeds), shape, **options))
 
 
 def _joint(value: Any, where: str) -> JointInput:

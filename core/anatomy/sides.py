@@ -27,20 +27,33 @@ class SideRow:
         return self.left - self.right
 
 
+def is_copy(segment: Segment, twin: Segment) -> bool:
+    """Whether two sides are one bone and its mirror copy, so that comparing them shows nothing."""
+    return segment.mirrored or twin.mirrored
+
+
 def compare_sides(specimen: Specimen, angles: JointTracks | None = None) -> list[SideRow]:
     """Bone lengths, fitted radii, condyle tilts and joint angles of the paired segments.
 
     Joint angles are those of the articulated pose or, with `angles`, a trial's means and ranges.
+    A mirror copy is skipped, but for the angles of a trial.
     """
     rows = []
     for name, right in specimen.segments.items():
         for patch, fit in right.fits.items():
             twin = right.fits.get(other_side(patch) or "")
-            if patch.endswith("_right") and twin and fit.radius and twin.radius:
+            if (
+                patch.endswith("_right")
+                and twin
+                and fit.radius
+                and twin.radius
+                and not right.mirrored
+            ):
                 quantity = f"{patch.removesuffix('_right')} radius"
                 rows.append(SideRow(quantity, fit.radius, twin.radius, specimen.unit))
-        if name.endswith("_right") and other_side(name) in specimen.segments:
-            rows += _segment_rows(specimen, right, specimen.segments[other_side(name) or ""])
+        left = specimen.segments.get(other_side(name) or "")
+        if name.endswith("_right") and left and not is_copy(right, left):
+            rows += _segment_rows(specimen, right, left)
     for name in specimen.jcs:
         if name.endswith("_right") and other_side(name) in specimen.jcs:
             rows += _joint_rows(specimen, (name, other_side(name) or ""), angles)
@@ -74,6 +87,8 @@ def _joint_rows(
     specimen: Specimen, pair: tuple[str, str], angles: JointTracks | None
 ) -> list[SideRow]:
     stem, rows = pair[0].removesuffix("_right"), []
+    if angles is None and is_copy(*(specimen.segments[specimen.joint(n).child] for n in pair)):
+        return []
     for dof in specimen.joint(pair[0]).rotations:
         if angles is None:
             right, left = (specimen.articulated(specimen.joint(n))[DOFS.index(dof)] for n in pair)

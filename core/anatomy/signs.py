@@ -87,6 +87,17 @@ def orient_custom(fit: Fit, name: str, given: SegmentInput) -> tuple[Fit, AxisSi
     return _signed(fit, float(np.sign(fit.axis[nearest]))), guess
 
 
+def axis_image(matrix: Floats, axis: Floats, shape: str, toward: str) -> Floats:
+    """A signed axis (3,) on a bone that is the image of its own under a 4x4 matrix.
+
+    An axis that points to the right does so on both sides, so it opposes its mirror image. So does
+    a cylinder's of which the standard says nothing.
+    """
+    across = toward in ("right", "left") or (not toward and shape == "cylinder")
+    image = normalised(matrix[:3, :3] @ axis)
+    return -image if across and np.linalg.det(matrix[:3, :3]) < 0 else image
+
+
 def _joined(cues: list[str]) -> str:
     return " and ".join(filter(None, (", ".join(cues[:-1]), cues[-1])))
 

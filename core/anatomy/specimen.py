@@ -59,6 +59,8 @@ class Segment:
         carried: The points that move within the segment, such as a free metatarsal's condyle.
         virtual: Its points that other segments carry, which stand in for beads.
         length: From the proximal to the distal centroid; a girdle's width.
+        mirrored: Whether its bones, or half of a girdle's, are mirror copies of the other side's.
+        doubts: By patch, the standard's checks that it fails, and whether it depends on a click.
     """
 
     name: str
@@ -73,6 +75,8 @@ class Segment:
     carried: Mapping[str, tuple[Carried, ...]] = field(default_factory=dict)
     length: float = 0.0
     virtual: Mapping[str, VirtualPoint] = field(default_factory=dict)
+    mirrored: bool = False
+    doubts: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)

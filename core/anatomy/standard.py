@@ -11,6 +11,16 @@ from .joint import Joint
 from .rules import AxesRule, Direction
 
 SIDES = ("right", "left")
+PICTURES = (
+    *(f"crocodylian {own}" for own in ("socket", "centra", "head", "condyles", "plateau")),
+    *(f"crocodylian {own}" for own in ("rollers", "metatarsals", "medial", "lateral")),
+    *(f"crocodylian {own}" for own in ("toe bases", "toe condyles")),
+    *(f"bird {own}" for own in ("socket", "centra", "head", "condyles", "plateau", "rollers")),
+    *(f"bird {own}" for own in ("cotyles", "trochlea", "toe base", "toe condyles")),
+    *(f"mammal {own}" for own in ("socket", "head", "condyles", "medial facet", "lateral facet")),
+    *(f"mammal {own}" for own in ("cochlea", "talus", "jaw condyle")),
+)
+"""What a standard may show beside a patch's advice. `synthetic.gallery` draws them."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +47,29 @@ class Cue:
 
 
 @dataclass(frozen=True)
+class Checks:
+    """What an anatomist would expect of a patch. A value that is left empty is not checked.
+
+    Attributes:
+        radius, width: The least and the most, as shares of the segment's length.
+        across: A direction to which a cylinder's axis is square, within `skew` degrees.
+        end: "proximal" or "distal": the end of a long bone at which the patch lies.
+        apart_from: Another patch of the segment, which it must not overlap.
+        socket: The patch of the parent segment in which this head lies, and `socket_share` the
+            least and the most of its radius over the socket's.
+    """
+
+    radius: tuple[float, ...] = ()
+    width: tuple[float, ...] = ()
+    across: str = ""
+    skew: float = 30.0
+    end: str = ""
+    apart_from: str = ""
+    socket: str = ""
+    socket_share: tuple[float, ...] = (0.45, 1.3)
+
+
+@dataclass(frozen=True)
 class FeatureSpec:
     """A joint surface or, with no `shape`, a landmark.
 
@@ -45,6 +78,7 @@ class FeatureSpec:
         toward: Where a cylinder's axis must point, such as "right"; empty if that is unused.
         cues: The evidence for that end, beyond the parent segment's.
         majority: Whether two cues that agree settle the end against a third.
+        pictures: The name of the patch's picture, by group of animals; "" for all of them.
     """
 
     name: str
@@ -55,6 +89,8 @@ class FeatureSpec:
     toward: str = ""
     cues: tuple[Cue, ...] = ()
     majority: bool = False
+    checks: Checks = Checks()
+    pictures: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -92,6 +128,11 @@ class SegmentSpec:
         """Its patches, then its landmarks."""
         return {**self.patches, **self.landmarks}
 
+    def reads_axis(self, patch: str) -> bool:
+        """Whether any of its forms is built on that patch's axis or normal."""
+        rules = (rule for form in self.forms.values() for rule in form.axes.values())
+        return any(patch in rule.directions for rule in rules)
+
     def nearest_form(self, present: Collection[str], group: str = "") -> Form:
         """The form that the features at hand come nearest to completing, or else the group's."""
 
@@ -121,6 +162,7 @@ class Standard:
     Attributes:
         groups: The kinds of animal for which it gives advice; the first is the default.
         table: What its file holds, which specimens embed.
+        sides: How far left may differ from right: in "size" as a share, and in "skew" in degrees.
     """
 
     name: str = "custom"
@@ -131,6 +173,7 @@ class Standard:
     joints: Mapping[str, Joint] = field(default_factory=dict)
     limbs: Mapping[str, LimbSpec] = field(default_factory=dict)
     table: Mapping[str, Any] = field(default_factory=lambda: {"title": "Custom"})
+    sides: Mapping[str, float] = field(default_factory=dict)
 
 
 def split_side(name: str) -> tuple[str, str]:

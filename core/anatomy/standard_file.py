@@ -11,13 +11,34 @@ from . import fields
 from .compass import LINES, WORDS
 from .joint import Joint
 from .joint_fields import JOINT_KEYS, new_joint, read_joint_fields
-from .standard import SIDES, Cue, FeatureSpec, Form, LimbSpec, SegmentSpec, Standard, split_side
+from .standard import (
+    PICTURES,
+    SIDES,
+    Checks,
+    Cue,
+    FeatureSpec,
+    Form,
+    LimbSpec,
+    SegmentSpec,
+    Standard,
+    split_side,
+)
 from .tree import parents_first
 
-_KEYS = ("title", "source", "groups", "order", "left_negated", "segments", "joints", "limbs")
+_KEYS = (
+    "title",
+    "source",
+    "groups",
+    "order",
+    "left_negated",
+    "sides",
+    "segments",
+    "joints",
+    "limbs",
+)
 _SEGMENT_KEYS = ("label", "hints", "optional", "patches", "landmarks", "forms")
 _LANDMARK_KEYS = ("label", "include", "advice")
-_PATCH_KEYS = (*_LANDMARK_KEYS, "shape", "toward", "cues", "majority")
+_PATCH_KEYS = (*_LANDMARK_KEYS, "shape", "toward", "cues", "majority", "checks", "picture")
 _CUE_KEYS = ("says", "what", "lies", "scale", "most", "from", "between", "gives_way")
 _EVIDENCE = ("patch", "centre", "child", "shaft")
 
@@ -43,7 +64,10 @@ def standard_from_table(name: str, table: object) -> Standard:
         *(g for spec in segments.values() for form in spec.forms.values() for g in form.groups),
     ]
     origin = fields.text(source.get("source", ""), "source")
-    return Standard(name, title, origin, (*dict.fromkeys(groups),), segments, joints, limbs, source)
+    sides = fields.each(source.get("sides", {}), "sides", fields.number, ("size", "skew"))
+    return Standard(
+        name, title, origin, (*dict.fromkeys(groups),), segments, joints, limbs, source, sides
+    )
 
 
 def expanded(entries: Mapping[str, Any]) -> dict[str, Any]:
@@ -76,6 +100,9 @@ def _segment(name: str, value: object, where: str) -> SegmentSpec:
     landmarks = _each_side(source, "landmarks", where, _landmark)
     for twice in patches.keys() & landmarks.keys():
         raise OsteorigError(f"{where}: '{twice}' is both a patch and a landmark. Keep one.")
+    for patch in patches.values():
+        if (other := patch.checks.apart_from) and other not in patches:
+            raise unknown("patch", other, patches, f"{where}.patches.{patch.name}.checks")
     features = patches | landmarks
     forms = _each_side(source, "forms", where, partial(_form, features=features, side=side))
     return SegmentSpec(
@@ -117,7 +144,35 @@ def _patch(name: str, value: Any, where: str) -> FeatureSpec:
         toward=toward,
         cues=tuple(_cue(cue, f"{where}.cues") for cue in cues),
         majority=fields.flag(value.get("majority", False), f"{where}.majority"),
+        checks=_checks(value.get("checks", {}), f"{where}.checks", shape),
+        pictures=_pictures(value.get("picture", {}), f"{where}.picture"),
     )
+
+
+def _checks(value: object, where: str, shape: str) -> Checks:
+    def limits(pair: object, at: str) -> tuple[float, ...]:
+        least, most = fields.numbers(pair, (2,), at).tolist()
+        if not 0 <= least < most:
+            raise OsteorigError(f"{at} must be the least and then the most, such as [0.03, 0.2].")
+        return least, most
+
+    readers: dict[str, Callable[[Any, str], Any]] = {
+        "width": limits,
+        "end": partial(fields.choice, kind="end", known=("proximal", "distal")),
+        "apart_from": fields.text,
+    }
+    if shape == "sphere":
+        readers |= {"radius": limits, "socket": fields.text, "socket_share": limits}
+    if shape == "cylinder":
+        across = partial(fields.choice, kind="direction", known=LINES)
+        readers |= {"radius": limits, "across": across, "skew": fields.number}
+    source = fields.table(value, where, readers)
+    return Checks(**{key: readers[key](item, f"{where}.{key}") for key, item in source.items()})
+
+
+def _pictures(value: object, where: str) -> dict[str, str]:
+    named = {"": value} if isinstance(value, str) else value
+    return fields.each(named, where, partial(fields.choice, kind="picture", known=PICTURES))
 
 
 def _cue(value: object, where: str) -> Cue:
@@ -200,6 +255,11 @@ def _check_joint(joint: Joint, segments: Mapping[str, SegmentSpec]) -> None:
             lacking.append((end, axes))
     if joint.parent == joint.child:
         raise OsteorigError(f"{where} joins '{joint.child}' to itself. Name two segments.")
+    for patch in segments[joint.child].patches.values():
+        known = segments[joint.parent].patches if joint.parent else {}
+        if patch.checks.socket and patch.checks.socket not in known:
+            at = f"segments.{joint.child}.patches.{patch.name}.checks"
+            raise unknown("socket", patch.checks.socket, known, at)
     # One side may copy the other's axes, if they bear the joint's name.
     if len(lacking) == 2 or any(axes != joint.name for _, axes in lacking):
         end, axes = lacking[-1]

@@ -14,7 +14,7 @@ from ..errors import OsteorigError, unknown
 from ..files.atomic import PathLike, write_text
 from ..files.text import read_text
 from ..files.virtual import VirtualPoint
-from ..fits.result import SHAPES, Fit
+from ..fits.result import SHAPES, Fit, Regrown
 from ..units import check_unit
 from . import fields
 from .checks import check_markers
@@ -29,6 +29,7 @@ from .tree import parents_first
 
 FORMAT = "osteorig-specimen"
 FORMAT_VERSION = 2
+_ONLY_IF_SET = ("regrown", "mirrored", "doubts")
 
 
 def save_specimen(path: PathLike, specimen: Specimen) -> Path:
@@ -101,7 +102,11 @@ def fit_from_table(source: Mapping[str, Any], where: str) -> Fit:
         )
     for key in ("radius", "rms", "area", "extent", "centroid_sd", "axis_sd", "radius_sd"):
         read[key] = None if source[key] is None else float(source[key])
-    return Fit(**read)
+    regrown = tuple(
+        Regrown(*(own[key] and fields.point(own[key], where) for key in ("centroid", "axis")))
+        for own in source.get("regrown", ())
+    )
+    return Fit(**read, regrown=regrown)
 
 
 def carried_from_table(parts: Any, where: str) -> tuple[Carried, ...]:
@@ -173,6 +178,8 @@ def _segment(name: str, source: Mapping[str, Any]) -> Segment:
         carried=each("carried", carried_from_table),
         length=fields.number(source["length"], f"segments.{name}.length"),
         virtual=fields.virtual_points(source["virtual"], f"segments.{name}.virtual", name),
+        mirrored=fields.flag(source.get("mirrored", False), f"segments.{name}.mirrored"),
+        doubts=fields.each(source.get("doubts", {}), f"segments.{name}.doubts", fields.names),
     )
 
 
@@ -195,7 +202,8 @@ def plain(value: Any) -> Any:
             key: plain(getattr(value, key)) for key in ("position", "source", "source_position")
         }
     if is_dataclass(value):
-        return {key: plain(getattr(value, key)) for key in value.__dataclass_fields__}
+        own = {key: plain(getattr(value, key)) for key in value.__dataclass_fields__}
+        return {key: item for key, item in own.items() if item or key not in _ONLY_IF_SET}
     if isinstance(value, Mapping):
         return {key: plain(item) for key, item in value.items()}
     if isinstance(value, np.ndarray | np.generic):

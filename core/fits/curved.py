@@ -11,8 +11,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..geometry.arrays import Floats
-from ..geometry.transforms import normalised, rotation_from_angles
+from ..geometry.arrays import Floats, unit
+from ..geometry.transforms import normalised
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +33,13 @@ class Surface:
         """Signed distances (N,) of points (N, 3)."""
         return self._measure(points)[0]
 
+    def directions(self, points: Floats) -> Floats:
+        """The unit outward directions (N, 3) at points (N, 3)."""
+        offsets = points - self.point
+        if self.cylinder:
+            offsets -= np.outer(offsets @ self.frame[1], self.frame[1])
+        return unit(self.curvature * offsets + self.frame[2])
+
     def _measure(self, points: Floats) -> tuple[Floats, Floats, Floats, Floats]:
         local = self.frame @ (points - self.point).T
         square = local[0] ** 2 + local[2] ** 2 + (0.0 if self.cylinder else local[1] ** 2)
@@ -51,7 +58,10 @@ class Surface:
 
     def moved(self, step: Floats) -> Surface:
         """Shifted outward, bent, and turned in radians about the frame's axes (the last if 5)."""
-        turn = rotation_from_angles(np.degrees([*step[2:], 0.0][:3]))
+        # Cayley's rotation, unlike three angles in a row, treats every frame and its mirror alike.
+        x, y, z = (0.5 * float(angle) for angle in [*step[2:], 0.0][:3])
+        skew = np.array([[0.0, -z, y], [z, 0.0, -x], [-y, x, 0.0]])
+        turn = np.eye(3) + 2.0 / (1.0 + x * x + y * y + z * z) * (skew + skew @ skew)
         point = self.point + step[0] * self.frame[2]
         return Surface(self.cylinder, point, turn.T @ self.frame, self.curvature + float(step[1]))
 
@@ -133,10 +143,12 @@ def _round_fits(points: Floats, weights: Floats) -> tuple[Floats, Floats, Floats
 
 
 def _hemisphere(count: int) -> Floats:
-    """Evenly spread unit vectors (count, 3), one for each direction of a line."""
-    height = (np.arange(count) + 0.5) / count
-    turn, ring = np.pi * (3.0 - np.sqrt(5.0)) * np.arange(count), np.sqrt(1.0 - height**2)
-    return np.column_stack([ring * np.cos(turn), ring * np.sin(turn), height])
+    """Evenly spread unit vectors (count, 3), one for each line. Reversing an axis keeps the set."""
+    steps = np.arange(count // 4) + 0.5
+    height, turn = steps / len(steps), 0.5 * np.pi * (steps * (np.sqrt(5.0) - 1.0) / 2.0 % 1.0)
+    ring = np.sqrt(1.0 - height**2)
+    quarter = np.column_stack([ring * np.cos(turn), ring * np.sin(turn), height])
+    return np.concatenate([quarter * (x, y, 1) for x in (1, -1) for y in (1, -1)])
 
 
 def _across(vectors: Floats) -> Floats:

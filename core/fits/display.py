@@ -14,7 +14,7 @@ _LIGHT = normalised([0.4, 0.5, 0.77])
 
 def shape_mesh(fit: Fit) -> Mesh:
     """The fitted shape: a whole sphere, a tube as long as its patch, or a square."""
-    around = np.linspace(0, 2 * np.pi, 5 if fit.shape == "plane" else 33)
+    around = np.linspace(0, 2 * np.pi, 5 if fit.shape == "plane" else 33) + np.pi / 4
     ring = np.stack([np.cos(around), np.sin(around), 0 * around], axis=-1)
     up, radius = np.array([0.0, 0.0, 1.0]), fit.radius or 0.6 * fit.extent
     if fit.shape == "sphere":
@@ -41,6 +41,20 @@ def fit_summary(fit: Fit, unit: str) -> str:
     """A fit's size and error in a few words."""
     radius = f"Radius {fit.radius:.4g}, " if fit.radius else ""
     return f"{radius}RMS {length_text(fit.rms, 10 * fit.extent)} {unit}"
+
+
+def spread_summary(fit: Fit, unit: str) -> str:
+    """A fit's SDs, beside how far it moved when its patch was regrown."""
+
+    def pair(length: float | None, angle: float | None) -> str:
+        moved = f"{float(length_text(length or 0.0, 10 * fit.extent)):.2g} {unit}"
+        return moved if angle is None else f"{moved}, {angle:.1f}°"
+
+    turns = fit.shape == "cylinder"
+    text = f"SD {pair(fit.centroid_sd, fit.axis_sd if turns else None)}."
+    if fit.regrown:
+        text += f" Regrown: {pair(fit.centroid_spread, fit.axis_spread if turns else None)}."
+    return text
 
 
 def residual_range(fit: Fit) -> float:

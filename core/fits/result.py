@@ -1,10 +1,23 @@
 """What a fit returns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from ..geometry.arrays import Floats
+from ..geometry.transforms import line_angle
 
 SHAPES = ("sphere", "cylinder", "plane")
+
+
+@dataclass(frozen=True, eq=False)
+class Regrown:
+    """A fit's centroid and axis when its patch is grown again, from other seeds or tolerance."""
+
+    centroid: Floats
+    axis: Floats | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +38,7 @@ class Fit:
         axis_sd: One standard deviation of the axis or normal, in degrees.
         radius_sd: One standard deviation of the radius.
         warnings: Why the patch may not pin the shape down, with the remedy.
+        regrown: Empty unless the patch was grown from seeds.
     """
 
     shape: str
@@ -39,3 +53,20 @@ class Fit:
     axis_sd: float | None = None
     radius_sd: float | None = None
     warnings: tuple[str, ...] = ()
+    regrown: tuple[Regrown, ...] = ()
+
+    @property
+    def centroid_spread(self) -> float | None:
+        """How far the centroid moves when the patch is regrown; None if it was not."""
+        return spread([np.linalg.norm(own.centroid - self.centroid) for own in self.regrown])
+
+    @property
+    def axis_spread(self) -> float | None:
+        """The same for the axis or normal, in degrees."""
+        axes = [own.axis for own in self.regrown if own.axis is not None]
+        return spread([line_angle(own, np.asarray(self.axis)) for own in axes])
+
+
+def spread(changes: Sequence[Any]) -> float | None:
+    """The second largest of the changes from regrowing, since one click may be plainly astray."""
+    return float(sorted(changes)[-2:][0]) if len(changes) else None

@@ -7,6 +7,7 @@ import numpy as np
 from ..errors import OsteorigError, unknown
 from ..geometry.arrays import Floats
 from ..geometry.mesh import Mesh
+from ..geometry.transforms import line_angle
 from .curved import Surface, refined, starts
 from .result import SHAPES, Fit
 from .samples import surface_samples, thinned
@@ -173,7 +174,7 @@ def _best_surface(cylinder: bool, points: Floats, weights: Floats) -> tuple[Surf
 
 def _turn(first: Surface, second: Surface) -> float:
     """The angle in degrees between two cylinders' axes."""
-    return float(np.degrees(np.arccos(min(abs(first.frame[1] @ second.frame[1]), 1.0))))
+    return line_angle(first.frame[1], second.frame[1])
 
 
 def _arc(fit: Fit, points: Floats) -> float:

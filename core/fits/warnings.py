@@ -39,11 +39,7 @@ def cautions(fit: Fit, points: int, arc: float = 360.0, rival: float = 0.0) -> t
             "axis, and include the whole width of the joint, or both condyles."
         )
     elif (fit.axis_sd or 0.0) > MOST_AXIS_SD:
-        line = "normal" if fit.shape == "plane" else "axis"
-        found.append(
-            f"The {fit.shape}'s {line} is uncertain by {fit.axis_sd:.1f} degrees. Include the "
-            "whole width of the joint surface."
-        )
+        found.append(_uncertain_axis(fit))
     if fit.rms > MOST_RELATIVE_RMS * size:
         measure = "radius" if fit.radius else "half width"
         found.append(
@@ -51,3 +47,17 @@ def cautions(fit: Fit, points: int, arc: float = 360.0, rival: float = 0.0) -> t
             f"of the {measure}. Look for stray faces, on the far side or inside the bone."
         )
     return tuple(found)
+
+
+def relevant(fit: Fit, *, axis_used: bool) -> tuple[str, ...]:
+    """A fit's warnings, without the one on its axis or normal if only its centroid is used."""
+    idle = "" if axis_used or fit.axis_sd is None else _uncertain_axis(fit)
+    return tuple(text for text in fit.warnings if text != idle)
+
+
+def _uncertain_axis(fit: Fit) -> str:
+    line = "normal" if fit.shape == "plane" else "axis"
+    return (
+        f"The {fit.shape}'s {line} is uncertain by {fit.axis_sd:.1f} degrees. Include the whole "
+        "width of the joint surface."
+    )

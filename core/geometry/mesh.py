@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import Bools, Floats, Ints
+from .arrays import Bools, Floats, Ints, dots, squared_distances
 from .transforms import apply
 
 _MOST_SKETCHED = 100_000  # faces
@@ -30,30 +30,38 @@ class Mesh:
         object.__setattr__(self, "faces", np.asarray(self.faces, np.int64).reshape(-1, 3))
 
     @cached_property
-    def _vector_areas(self) -> Floats:
-        a, b, c = (self.vertices[corner] for corner in self.faces.T)
+    def vector_areas(self) -> Floats:
+        """Each triangle's normal times its area (T, 3)."""
+        a, b, c = (self.vertices.take(corner, axis=0) for corner in self.faces.T)
         return 0.5 * np.cross(b - a, c - a)
 
     @cached_property
     def areas(self) -> Floats:
         """Each triangle's area (T,)."""
-        return np.linalg.norm(self._vector_areas, axis=1)
+        return np.sqrt(dots(self.vector_areas, self.vector_areas))
 
     @cached_property
     def normals(self) -> Floats:
         """Each triangle's unit normal (T, 3); zero where it has no area."""
-        return self._vector_areas / np.where(self.areas > 0, self.areas, 1.0)[:, None]
+        return self.vector_areas / np.where(self.areas > 0, self.areas, 1.0)[:, None]
 
     @cached_property
     def centres(self) -> Floats:
         """Each triangle's centroid (T, 3)."""
-        a, b, c = (self.vertices[corner] for corner in self.faces.T)
+        a, b, c = (self.vertices.take(corner, axis=0) for corner in self.faces.T)
         return (a + b + c) / 3.0
+
+    @cached_property
+    def radii(self) -> Floats:
+        """How far each triangle's farthest corner is from its centroid (T,)."""
+        corners = (self.vertices.take(corner, axis=0) for corner in self.faces.T)
+        return np.sqrt(np.max([squared_distances(own, self.centres) for own in corners], axis=0))
 
     def subset(self, faces: Ints | Bools) -> Mesh:
         """The chosen triangles, with only the vertices that they use."""
-        used, renumbered = np.unique(self.faces[faces], return_inverse=True)
-        return Mesh(self.vertices[used], renumbered.reshape(-1, 3))
+        corners, used = self.faces[faces], np.zeros(len(self.vertices), bool)
+        used[corners] = True
+        return Mesh(self.vertices[used], (np.cumsum(used) - 1)[corners])
 
     def transformed(self, matrix: Floats) -> Mesh:
         """The mesh carried by a 4x4 matrix. A mirroring one keeps the normals pointing out."""

@@ -127,6 +127,11 @@ def angle_between(first: Floats, second: Floats) -> Floats:
     return np.degrees(2.0 * np.arcsin(np.clip(gap / np.sqrt(8.0), 0.0, 1.0)))
 
 
+def line_angle(first: Floats, second: Floats) -> float:
+    """The angle in degrees, up to 90, between the lines along two unit vectors (3,)."""
+    return float(np.degrees(np.arccos(min(abs(float(first @ second)), 1.0))))
+
+
 def nearest_rotation(matrix: Floats) -> Floats:
     """The proper rotations nearest to finite matrices (..., 3, 3)."""
     left, _, right = np.linalg.svd(matrix)

@@ -8,65 +8,98 @@ surface settle on one answer.
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from ..fits.curved import Surface, starts, surface_around
-from ..fits.samples import thinned
-from ..geometry.arrays import Bools, Floats
-from .surfels import Surfels, squared_distances
+from ..geometry.arrays import Bools, Floats, dots, squared_distances, unit
+from .dish import Dish, dish_through
+from .seeds import Site
+from .surfels import Surfels
 
-MOST_TILT = {"sphere": 55.0, "cylinder": 55.0, "plane": 45.0}  # degrees, from face to shape
+MOST_TILT = 55.0  # degrees, from a face to the shape
+MOST_TWIST = 30.0  # degrees by which a face's normal may miss a cylinder's axis
+FACET_TILT = 45.0  # degrees, from a face to its facet as a whole
+FACET_REACH = 1.8  # radii of a disc with the facet's area; what lies farther has leaked out
+FACET_DEPTH = 0.45  # of that radius, above or below the facet's middle
+FACET_BREADTH = 0.7  # of the surface round a place must fit, or it is on a crest or a neck
 FADE = 1.6  # weights reach zero at this many tolerances
-SEED_REACH = 0.3  # how far from a seed its surface may begin, as a share of the shape's size
+CREASE = 2.5  # a ridge or groove is this many times as sharply curved as the shape is large
+GRAIN = 3.0  # and this many times as sharply as the patch's median
 FULL_WRAP = {"sphere": 0.3, "cylinder": 0.2}  # one less the length of the mean outward direction
 SHAFT = 5.0  # a cylinder that reaches this many radii is more likely a shaft than a joint
 TWIST = 0.8  # the weight of normals that miss a cylinder's axis, against distance
 LEAST_BEND = 0.17  # radians from a patch's middle to its edge; less is a plane
+NUDGE = 0.3  # radians, or a share of the curvature
 FEWEST = 8
 
 
 @dataclass(frozen=True, eq=False)
 class Guess:
-    """A shape near the seeds. A plane is a surface with no curvature.
+    """A shape near the seeds.
 
     Attributes:
         facing: 1 where the faces point along the surface's outward direction, else -1.
         size: The length that tolerances are shares of: the radius, unless the patch is smaller.
         centre, reach: A ball that holds the patch.
+        normal: The way that the patch faces as a whole.
         merit: More for a wide, close-fitting patch that wraps around the shape and holds the seeds.
     """
 
-    shape: str
-    surface: Surface
+    surface: Surface | Dish
     facing: float
     size: float
     centre: Floats
     reach: float
+    normal: Floats
     merit: float = 0.0
 
-    def misfit(self, part: Surfels) -> tuple[Floats, Floats]:
-        """Each surfel's distance (N,), and its tilt (N,) from 0 to 1 at the most allowed."""
-        cosine = self.facing * np.einsum("ij,ij->i", self.directions(part.points), part.normals)
-        tilt = (1.0 - cosine) / (1.0 - np.cos(np.radians(MOST_TILT[self.shape])))
-        return self.surface.distances(part.points), tilt
+    @cached_property
+    def axis(self) -> Floats | None:
+        """A cylinder's axis (3,)."""
+        own = self.surface
+        return own.frame[1] if isinstance(own, Surface) and own.cylinder else None
 
-    def directions(self, points: Floats) -> Floats:
-        """The surface's unit outward directions (N, 3) at the points."""
-        frame = self.surface.frame
-        offsets = points - self.surface.point
-        if self.surface.cylinder:
-            offsets -= np.outer(offsets @ frame[1], frame[1])
-        slope = self.surface.curvature * offsets + frame[2]
-        return slope / np.sqrt(np.einsum("ij,ij->i", slope, slope) + 1e-30)[:, None]
+    def tilts(self, points: Floats, normals: Floats) -> tuple[Floats, Floats]:
+        """How far surfels face away (N,), 1 being the most allowed, and how far they twist (N,).
 
-    def resembles(self, other: Guess) -> bool:
+        A roller may be grooved or barrelled, but all its normals cross its axis. The twist is the
+        sine by which they miss it.
+        """
+        directions = self.surface.directions(points)
+        twist: Floats = np.zeros(len(points))
+        tilt = (1.0 - self.facing * dots(directions, normals)) / _versine(MOST_TILT)
+        if self.axis is not None:
+            twist = dots(directions @ _crossing(self.axis), normals)
+            tilt = np.maximum(tilt, (twist / np.sin(np.radians(MOST_TWIST))) ** 2)
+        elif isinstance(self.surface, Dish):
+            tilt = np.maximum(tilt, (1.0 - normals @ self.normal) / _versine(FACET_TILT))
+            tilt = np.maximum(
+                tilt, ((points - self.centre) @ self.normal / (FACET_DEPTH * self.size)) ** 2
+            )
+            tilt[squared_distances(points, self.centre) > (FACET_REACH * self.size) ** 2] = 1.0
+        return tilt, twist
+
+    def creased(self, part: Surfels, among: Bools) -> Bools:
+        """Which surfels (N,) lie on a ridge or in a groove, for a patch of about `among`.
+
+        A roller's own ridges run round it, and do not count. Nor does the grain of a rough scan.
+        """
+        if self.axis is None:
+            sharpness = np.linalg.norm(part.curvatures, axis=(1, 2))
+        else:
+            around = self.surface.directions(part.points) @ _crossing(self.axis)
+            sharpness = np.abs(dots(np.einsum("nij,nj->ni", part.curvatures, around), around))
+        return sharpness > max(CREASE / self.size, GRAIN * float(np.median(sharpness[among])))
+
+    def resembles(self, other: Guess, within: float = 0.2) -> bool:
         """Whether the two are much the same shape over much the same patch."""
-        parallel = abs(self.surface.frame[1] @ other.surface.frame[1]) > 0.97
+        cosine = 1.0 if self.axis is None or other.axis is None else abs(self.axis @ other.axis)
         return bool(
-            np.linalg.norm(self.centre - other.centre) < 0.2 * self.size
-            and abs(self.size - other.size) < 0.15 * self.size
-            and (parallel or not self.surface.cylinder)
+            abs(self.size - other.size) < 0.75 * within * self.size
+            and np.linalg.norm(self.centre - other.centre) < within * self.size
+            and cosine > np.cos(1.2 * within)
         )
 
 
@@ -75,16 +108,17 @@ def first_guesses(shape: str, part: Surfels, weights: Floats) -> list[Guess]:
     chosen = np.flatnonzero(weights)
     if len(chosen) < FEWEST:
         return []
-    points, shares = thinned(part.points[chosen], weights[chosen], 150)
-    shares = shares / shares.sum()
-    centre = shares @ points
-    if shape == "plane":
-        surfaces = [_plane(centre, weights @ part.normals)]
-    else:
-        found = starts(shape == "cylinder", points - centre, shares, directions=100, count=3)
-        surfaces = [replace(surface, point=surface.point + centre) for surface in found]
     given = part.points[chosen], part.normals[chosen], weights[chosen]
-    return [_described(shape, surface, *given) for surface in surfaces]
+    shares = weights[chosen] / weights.sum()
+    centre = shares @ given[0]
+    if shape == "plane":
+        return [
+            _described(
+                Dish(centre, unit(weights[None] @ part.normals)[0], np.zeros((3, 3))), *given
+            )
+        ]
+    found = starts(shape == "cylinder", given[0] - centre, shares, directions=60, count=3)
+    return [_described(replace(own, point=own.point + centre), *given) for own in found]
 
 
 def touching_spheres(point: Floats, normal: Floats, radius: float) -> list[Guess]:
@@ -92,78 +126,98 @@ def touching_spheres(point: Floats, normal: Floats, radius: float) -> list[Guess
 
     Near the rim of a socket, the surface around a seed is mostly not socket, and misleads a fit.
     """
-    frame = _plane(point, normal).frame
+    frame = surface_around(np.zeros(3), 1.0, None, normal).frame
     surfaces = [Surface(False, point, frame, sign / radius) for sign in (1.0, -1.0)]
-    return [Guess("sphere", surface, 1.0, radius, point, radius) for surface in surfaces]
+    return [Guess(surface, 1.0, radius, point, radius, normal) for surface in surfaces]
+
+
+def nudged(guess: Guess) -> list[Guess]:
+    """A sphere made smaller and larger, a cylinder tilted four ways, or a facet made wider."""
+    surface = guess.surface
+    if isinstance(surface, Dish):
+        return [replace(guess, size=2.0 * guess.size, reach=2.0 * guess.reach)]
+    held = surface_around(surface.centre, abs(1 / surface.curvature), guess.axis, guess.centre)
+    if surface.cylinder:
+        steps = [[0, 0, *turn] for way in (NUDGE, -NUDGE) for turn in ([way, 0, 0], [0, 0, way])]
+    else:
+        steps = [[0, share * held.curvature, 0, 0] for share in (-NUDGE, 2 * NUDGE)]
+    facing = guess.facing * float(np.sign(surface.curvature))
+    return [replace(guess, surface=held.moved(np.array(own)), facing=facing) for own in steps]
+
+
+def fitting(guess: Guess, site: Site, tolerance: float) -> tuple[Bools, Floats, Floats, Floats]:
+    """Which surfels (N,) lie on the shape; with every one's distance, tilt and twist (N,)."""
+    distance = guess.surface.distances(site.part.points)
+    near = np.flatnonzero((np.abs(distance) < FADE * tolerance * guess.size) & site.allowed)
+    tilt, twist = np.full(len(distance), np.inf), np.zeros(len(distance))
+    tilt[near], twist[near] = guess.tilts(
+        site.part.points.take(near, axis=0), site.part.normals.take(near, axis=0)
+    )
+    return tilt < 1.0, distance, tilt, twist
+
+
+def uncrossed(guess: Guess, site: Site, fits: Bools, creased: Bools) -> Bools:
+    """The fitting surfels that the seeds reach without crossing a crease or a facet's neck."""
+    part, smooth = site.part, fits & ~creased
+    if isinstance(guess.surface, Dish):
+        core = site.joined(smooth & (part.breadths(fits) > FACET_BREADTH), guess.size)
+        return part.widened(part.widened(core) & smooth) & fits
+    return part.widened(site.joined(smooth, guess.size)) & fits
 
 
 def settled(
-    guess: Guess, part: Surfels, seeds: Floats, tolerance: float, rounds: int
+    guess: Guess, site: Site, tolerance: float, rounds: int, precision: float = 2e-3
 ) -> Guess | None:
     """The guess after it has spread over the surface that fits it; None if none does."""
-    gaps = part.gaps(seeds)
-    for _ in range(rounds):
-        distance, tilt = guess.misfit(part)
-        off = (distance / (FADE * tolerance * guess.size)) ** 2
-        fitting = (off < 1.0) & (tilt < 1.0) & (part.areas > 0)
-        chosen = np.flatnonzero(joined_to_seeds(part, fitting, gaps, guess.size))
+    part, creased = site.part, None
+    for turn in range(rounds):
+        fits, distance, tilt, twist = fitting(guess, site, tolerance)
+        if np.count_nonzero(fits) < FEWEST:
+            return None
+        if creased is None or turn % 4 == 0:
+            creased = guess.creased(part, fits)
+        chosen = np.flatnonzero(uncrossed(guess, site, fits, creased))
         if len(chosen) < FEWEST:
             return None
-        points, normals, distance = part.points[chosen], part.normals[chosen], distance[chosen]
-        weights = part.areas[chosen] * ((1.0 - off[chosen]) * (1.0 - tilt[chosen] ** 2)) ** 2
+        points, normals = part.points.take(chosen, axis=0), part.normals.take(chosen, axis=0)
+        off = distance[chosen] / guess.size
+        fitness = (1.0 - (off / (FADE * tolerance)) ** 2) * (1.0 - tilt[chosen] ** 2)
+        weights = part.areas[chosen] * fitness**2
         surface = refitted(guess, points, weights, normals)
-        before, guess = guess, _described(guess.shape, surface, points, normals, weights)
-        moved = np.abs(surface.distances(points) - distance).max()
-        if max(moved, abs(guess.size - before.size)) < 5e-4 * guess.size:
+        before, guess = guess, _described(surface, points, normals, weights)
+        moved = np.abs(surface.distances(points) - distance[chosen]).max()
+        if max(moved, abs(guess.size - before.size)) < precision * guess.size:
             break
     area = weights.sum()
-    roughness = np.sqrt(weights @ distance**2 / area) / guess.size + 0.1 * tolerance
+    roughness = np.hypot(
+        np.sqrt(weights @ off**2 / area) + 0.1 * tolerance,
+        np.sqrt(weights @ twist[chosen] ** 2 / area),
+    )
     merit = area / (guess.size**1.5 * roughness**2) * len(chosen) / (len(chosen) + 60.0)
-    if guess.shape != "plane":
+    if isinstance(surface, Surface):
         if abs(surface.curvature) * guess.reach < LEAST_BEND:
             return None
-        wrap = max(1.0 - np.linalg.norm(weights @ guess.directions(points)) / area, 0.0)
-        merit *= min(wrap / FULL_WRAP[guess.shape], 1.0) ** 1.5
+        wrap = max(1.0 - np.linalg.norm(weights @ surface.directions(points)) / area, 0.0)
+        merit *= min(wrap / FULL_WRAP["cylinder" if surface.cylinder else "sphere"], 1.0) ** 1.5
         merit /= 1.0 + (guess.reach / (SHAFT * guess.size)) ** 3
-    astray = gaps[:, chosen].min(axis=1) / (SEED_REACH * guess.size)
-    askew = np.maximum(tilt[np.argmin(gaps, axis=1)] - 0.6, 0.0) / 0.6
-    merit *= np.exp(-(astray**2).sum()) / np.prod(1.0 + askew**2) ** 1.5
-    return replace(guess, merit=float(merit))
-
-
-def joined_to_seeds(part: Surfels, chosen: Bools, gaps: Floats, size: float) -> Bools:
-    """The chosen surfels in the largest connected piece near each seed, given `gaps` (S, N).
-
-    A seed that lies on a sizeable piece keeps that too, however large its neighbour.
-    """
-    if not chosen.any():
-        return chosen
-    piece, among = part.pieces(chosen), np.flatnonzero(chosen)
-    area = np.bincount(piece, part.areas)
-    kept = np.zeros(len(area), bool)
-    for gap in gaps[:, among]:
-        near, own = piece[among[gap <= gap.min() + SEED_REACH * size]], piece[among[gap.argmin()]]
-        largest = near[np.argmax(area[near])]
-        kept[largest] = True
-        kept[own] |= area[own] > 0.1 * area[largest]
-    return kept[piece]
+    held = site.held(chosen, fitness, guess.size)
+    return replace(guess, merit=float(merit * np.prod(held + 0.01) ** (2.0 / np.sqrt(len(held)))))
 
 
 def refitted(
     guess: Guess, points: Floats, weights: Floats, normals: Floats | None = None
-) -> Surface:
+) -> Surface | Dish:
     """The guess's surface after one Gauss-Newton step toward the points.
 
     A skewed cylinder can hug a waisted roller more closely than the coaxial one does. With
     `normals`, a cylinder's axis is also drawn to where they cross it, as all of a roller's do.
     """
-    shares = weights / weights.sum()
-    centre, old = shares @ points, guess.surface
-    local = (points - centre) / guess.size
-    if guess.shape == "plane":
-        return _plane(centre, np.linalg.eigh((local.T * shares) @ local)[1][:, 0])
-    bend = old.curvature * guess.size
-    start = replace(old, point=(old.point - centre) / guess.size, curvature=bend)
+    shares, old = weights / weights.sum(), guess.surface
+    if isinstance(old, Dish):
+        return dish_through(points, shares, guess.normal, guess.size)
+    centre = shares @ points
+    local, bend = (points - centre) / guess.size, old.curvature * guess.size
+    start = Surface(old.cylinder, (old.point - centre) / guess.size, old.frame, bend)
     errors, slopes = start.linearised(local)
     if old.cylinder and normals is not None:
         (x, y, z), (a, b, c) = old.frame @ (local - start.point).T, TWIST * old.frame @ normals.T
@@ -174,21 +228,29 @@ def refitted(
     weighted = slopes * shares
     damped = weighted @ slopes.T + 1e-4 * np.eye(len(slopes))
     new = start.moved(-np.linalg.solve(damped, weighted @ errors))
-    return replace(new, point=centre + new.point * guess.size, curvature=new.curvature / guess.size)
+    return Surface(
+        new.cylinder, centre + new.point * guess.size, new.frame, new.curvature / guess.size
+    )
 
 
-def _plane(point: Floats, normal: Floats) -> Surface:
-    return Surface(False, point, surface_around(np.zeros(3), 1.0, None, normal).frame, 0.0)
-
-
-def _described(
-    shape: str, surface: Surface, points: Floats, normals: Floats, weights: Floats
-) -> Guess:
+def _described(surface: Surface | Dish, points: Floats, normals: Floats, weights: Floats) -> Guess:
     shares = weights / weights.sum()
     centre = shares @ points
     squares = squared_distances(points, centre)
-    width = np.sqrt(weights.sum()) if shape == "plane" else 1.5 * np.sqrt(shares @ squares)
-    size = float(min(width, 1.0 / max(abs(surface.curvature), 1e-300)))
-    guess = Guess(shape, surface, 1.0, size, centre, float(np.sqrt(squares.max())))
-    agreement = shares @ np.einsum("ij,ij->i", guess.directions(points), normals)
-    return guess if agreement >= 0 else replace(guess, facing=-1.0)
+    if isinstance(surface, Dish):
+        size = np.sqrt(weights.sum() / np.pi)
+    else:
+        size = min(1.5 * np.sqrt(shares @ squares), 1.0 / max(abs(surface.curvature), 1e-300))
+    facing = 1.0 if shares @ dots(surface.directions(points), normals) >= 0 else -1.0
+    (normal,) = unit(shares[None] @ normals)
+    return Guess(surface, facing, float(size), centre, float(np.sqrt(squares.max())), normal)
+
+
+def _versine(degrees: float) -> float:
+    return float(1.0 - np.cos(np.radians(degrees)))
+
+
+def _crossing(axis: Floats) -> Floats:
+    """The matrix that crosses row vectors with an axis."""
+    x, y, z = axis
+    return np.array([[0.0, -z, y], [z, 0.0, -x], [-y, x, 0.0]])

@@ -1,17 +1,24 @@
 """Mirror planes, for a specimen of which only one side is preserved."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..errors import OsteorigError
+from ..errors import OsteorigError, listing
 from ..fits.shapes import fit_shape
 from ..geometry.arrays import Floats
-from ..geometry.mesh import Mesh
+from ..geometry.mesh import Mesh, join_meshes
 from ..geometry.transforms import apply, normalised, rigid
-from .twin import mirror_match
+from .cloud import fitted, outside
+from .matching import misfit_of, overlays
 
 FLAT = 0.03  # faces this near to one plane, as a share of their width, lie in it
 ONE_SIDED = 0.85  # of a mesh's area
+# Misfits of a mirror image on its original. Whole pelves leave 0.03, and halves over 0.2.
+SYMMETRICAL, ROUGHLY_SYMMETRICAL = 0.09, 0.18
+FAR = 0.35  # from a plane to a half girdle, as a share of the girdle's length
+Plane = tuple[Floats, Floats]
 
 
 def reflection(point: ArrayLike, normal: ArrayLike) -> Floats:
@@ -22,8 +29,8 @@ def reflection(point: ArrayLike, normal: ArrayLike) -> Floats:
     return rigid(np.eye(3) - 2.0 * np.outer(unit, unit), 2.0 * (unit @ np.asarray(point)) * unit)
 
 
-def midline_plane(faces: Mesh) -> tuple[Floats, Floats]:
-    """A point (3,) and the unit normal (3,) of the body's midplane.
+def midline_planes(faces: Mesh, most_misfit: float = SYMMETRICAL) -> list[Plane]:
+    """A point (3,) and the unit normal (3,) of each plane that may be the midplane, best first.
 
     Args:
         faces: Either flat surfaces that lie in the midplane, such as a symphysis or the cut
@@ -34,19 +41,50 @@ def midline_plane(faces: Mesh) -> tuple[Floats, Floats]:
     if plane.rms < FLAT * plane.extent and abs(faces.areas @ faces.normals @ plane.axis) > (
         0.8 * plane.area
     ):
-        return plane.centroid, plane.axis
-    unfit = OsteorigError(
-        "The chosen faces are neither flat nor symmetrical, so they give no midplane. Choose a "
-        "flat surface in the midline, or the whole sacrum, or put the 3D cursor on the plane."
-    )
-    try:
-        pose = mirror_match(faces, faces).transform
-    except OsteorigError as error:
-        raise unfit from error
-    if np.trace(pose[:3, :3]) < 0.98:  # it mirrors, but also turns
-        raise unfit
-    normal = np.linalg.eigh(pose[:3, :3] + pose[:3, :3].T)[1][:, 0]
-    return 0.5 * (plane.centroid + apply(pose, plane.centroid)), normal
+        return [(plane.centroid, plane.axis)]
+    cloud, found = outside(faces), []
+    for overlay in overlays(cloud, cloud, mirror=True):
+        pose = fitted(cloud, cloud, overlay.matrix, 5000, 10)
+        normal = np.linalg.eigh(pose[:3, :3] + pose[:3, :3].T)[1][:, 0]
+        point = 0.5 * (plane.centroid + apply(pose, plane.centroid))
+        misfit = misfit_of(cloud, cloud, reflection(point, normal), 5000)
+        # A thin plate or rod is near its own mirror image whatever its form.
+        thin = 0.5 * np.linalg.norm(cloud.spreads[1:]) / np.std(cloud.points @ normal)
+        found.append((misfit * max(thin, 1.0), point, normal))
+    planes: list[Plane] = [
+        own[1:] for own in sorted(found, key=lambda own: own[0]) if own[0] < most_misfit
+    ]
+    if not planes:
+        raise OsteorigError(
+            "The chosen faces are neither flat nor symmetrical, so they give no midplane. Choose a "
+            "flat surface in the midline, or the whole sacrum, or put the 3D cursor on the plane."
+        )
+    return planes
+
+
+def midplane_doubts(
+    girdle: Mapping[str, Mesh], limbs: Mapping[str, Mesh], point: Floats, normal: Floats
+) -> list[str]:
+    """Why a plane does not look like the body's midplane; nothing if it does.
+
+    Args:
+        girdle: The bones of the midline's segments, by name.
+        limbs: The first bone of each limb, by name. Feet may cross the midline, but thighs do not.
+    """
+    sides = {name: side_of_plane(mesh, point, normal) for name, mesh in girdle.items()}
+    halved = len(set(sides.values()) - {0}) == 1
+    if whole := [name for name, side in sides.items() if not side or not halved]:
+        cloud = outside(join_meshes(girdle[name] for name in whole))
+        if misfit_of(cloud, cloud, reflection(point, normal), 3000) < ROUGHLY_SYMMETRICAL:
+            return []
+        return [f"The two sides of {listing(whole)} are not mirror images in this plane."]
+    if girdle:
+        corners = join_meshes(girdle.values()).vertices
+        gap = np.abs((corners - point) @ normalised(normal)).min() / np.ptp(corners, axis=0).max()
+        if gap > FAR:
+            return [f"The plane lies far from {listing(girdle)}."]
+    cut = [name for name, mesh in limbs.items() if not side_of_plane(mesh, point, normal)]
+    return [f"The plane cuts through {listing(cut)}."] if cut else []
 
 
 def side_of_plane(mesh: Mesh, point: ArrayLike, normal: ArrayLike) -> int:
@@ -64,7 +102,7 @@ def midplane_axes(bone: Mesh, near: Floats, above: Floats | None = None) -> Floa
     (3,), such as the centre of the next bone; by default, to the side where this one reaches
     farthest.
     """
-    point, normal = midline_plane(bone)
+    point, normal = midline_planes(bone, ROUGHLY_SYMMETRICAL)[0]
     centre = np.average(bone.centres, axis=0, weights=bone.areas)
     origin, centre = (own - normal * ((own - point) @ normal) for own in (near, centre))
     if np.linalg.norm(centre - origin) < 0.05 * np.ptp(bone.vertices, axis=0).max():

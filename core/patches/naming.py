@@ -78,12 +78,15 @@ def _segment(name: str, hints: Mapping[str, Sequence[str]], default_side: str) -
 
 
 def _split(word: str, known: set[str]) -> list[str]:
-    """Two words from one such as "rfemur" or "femurleft"; any other as it is."""
+    """Two words from a side and a bone's whole name run together: "rfemur" or "femurleft".
+
+    A last letter is never a side, since "tibial" and "fibular" end so.
+    """
     if word not in known:
-        for side in ("right", "left", "r", "l"):
-            for rest in (word.removeprefix(side), word.removesuffix(side)):
-                if rest != word and any(_score(rest, hint) for hint in known):
-                    return [side, rest]
+        cuts = [(side, word.removeprefix(side)) for side in ("right", "left", "r", "l")]
+        for side, rest in [*cuts, *((side, word.removesuffix(side)) for side in _SIDES)]:
+            if rest != word and any(_score(rest, hint) == 2 for hint in known):
+                return [side, rest]
     return [word]
 
 

@@ -10,10 +10,18 @@ from .page import Html, paragraph, table
 
 def specimen_sections(specimen: Specimen) -> list[tuple[str, list[Html]]]:
     """The sections of a report that need no trial. Those with nothing to show are empty."""
+    mirrored = [(name, "Mirrored") for name, own in specimen.segments.items() if own.mirrored]
     sections = {
+        "Mirrored bones": (
+            "These segments, or half of such a girdle, are mirror copies of the other side's and "
+            "were not scanned. The comparison of left and right skips them.",
+            table(("Segment", "Bones"), mirrored),
+        ),
         "Fits": (
             "RMS is the area-weighted distance from a patch to its shape. SD is one standard "
-            "deviation of the fit itself; it does not cover another choice of patch.",
+            "deviation of the fit itself. Spread is how far the fit moved when its patch was "
+            "grown again from seeds close by and at other tolerances; a patch that was not grown "
+            "has none.",
             _fit_table(specimen),
         ),
         "Axis signs": (
@@ -49,13 +57,17 @@ def side_table(rows: Iterable[SideRow]) -> Html:
 
 
 def _fit_table(specimen: Specimen) -> Html:
-    lengths = (f"{name} ({specimen.unit})" for name in ("Radius", "RMS", "Centre SD"))
+    names = ("Radius", "RMS", "Centre SD", "Centre spread")
+    lengths = (f"{name} ({specimen.unit})" for name in names)
     rows = [
-        (segment.name, patch, fit.shape, fit.radius, fit.rms, fit.centroid_sd, fit.axis_sd)
+        (
+            *(segment.name, patch, fit.shape, fit.radius, fit.rms),
+            *(fit.centroid_sd, fit.centroid_spread, fit.axis_sd, fit.axis_spread),
+        )
         for segment in specimen.segments.values()
         for patch, fit in segment.fits.items()
     ]
-    return table(("Segment", "Patch", "Shape", *lengths, "Axis SD (°)"), rows)
+    return table(("Segment", "Patch", "Shape", *lengths, "Axis SD (°)", "Axis spread (°)"), rows)
 
 
 def _sign_table(specimen: Specimen) -> Html:

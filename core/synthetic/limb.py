@@ -98,7 +98,7 @@ def foot() -> Part:
     """Four free metatarsals that fan out from the ankle. The outer two make the axes."""
     names = [f"metatarsal_{digit}_right" for digit in (1, 2, 3, 4)]
     shells = [
-        _small_bone(36, base * LEFT, knuckle * LEFT + (FOOT + extra) * DOWN, KNUCKLE_RADIUS, 1.45)
+        small_bone(36, base * LEFT, knuckle * LEFT + (FOOT + extra) * DOWN, KNUCKLE_RADIUS, 1.45)
         for base, knuckle, extra in zip(_BASES, _KNUCKLES, (0.0, 0.3, 0.3, 0.0), strict=True)
     ]
     return Part(
@@ -129,8 +129,8 @@ def toes() -> Part:
         bases.append(len(shells))
         ends.append(len(shells) + 1)
         shells += [
-            _small_bone(18, base, first, 1.25, 1.4),
-            _small_bone(30, first + 1.55 * span / np.linalg.norm(span), last, 1.05, 1.15),
+            small_bone(18, base, first, 1.25, 1.4),
+            small_bone(30, first + 1.55 * span / np.linalg.norm(span), last, 1.05, 1.15),
             _claw(last + 1.3 * DOWN, 0.12 * base),
         ]
     mesh, shells = joined(shells)
@@ -152,7 +152,7 @@ def _skewed(degrees: float) -> tuple[Floats, Floats]:
     return turn @ UP, turn @ RIGHT
 
 
-def _small_bone(sides: int, top: Floats, bottom: Floats, radius: float, width: float) -> Shell:
+def small_bone(sides: int, top: Floats, bottom: Floats, radius: float, width: float) -> Shell:
     """A metatarsal or phalanx: a flat base, a waist, and a condyle about `bottom`."""
     tube = Tube(sides)
     condyle = tube.roller(bottom, radius, width)

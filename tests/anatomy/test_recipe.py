@@ -10,6 +10,7 @@ from osteorig.core.cli import main
 from osteorig.core.errors import OsteorigError
 from osteorig.core.files.meshes import write_mesh
 from osteorig.core.kinematics.angles import joint_angles
+from osteorig.core.synthetic.specimen import synthetic_specimen
 from support.stick import HEAD, LEFT, UP, ball, plate, stick_recipe, still, swing
 
 RECIPE = """
@@ -151,3 +152,46 @@ def test_a_damaged_specimen_file_is_refused(recipe, tmp_path, damage, words):
     path.write_text(damage(path.read_text()))
     with pytest.raises(OsteorigError, match=words):
         load_specimen(path)
+
+
+def seeded(tmp_path, entry):
+    """The femur's head as a recipe grows it, and the recipe's warnings."""
+    write_mesh(tmp_path / "f.ply", synthetic_specimen().meshes["femur_right"]["femur_right"])
+    lines = ['standard = "archosaur-hindlimb"', 'unit = "mm"', "[segments.femur_right]"]
+    lines += ['meshes = ["f.ply"]', f"patches.head = {entry}"]
+    (tmp_path / "r.toml").write_text("\n".join(lines), encoding="utf-8")
+    recipe = read_recipe(tmp_path / "r.toml")
+    return recipe.segments["femur_right"], recipe.warnings
+
+
+SEED = synthetic_specimen().seeds["femur_right"]["head"]["femur_right"][0]
+
+
+def test_a_recipe_steers_growth_by_reach_and_keep_out(tmp_path):
+    whole = seeded(tmp_path, f"{{ seeds = {SEED.tolist()} }}")[0]
+    assert whole.fits["head"].radius == pytest.approx(4.6, abs=0.01) and whole.fits["head"].regrown
+    near = seeded(tmp_path, f"{{ seeds = [{SEED.tolist()}], reach = 4 }}")[0].fits["head"]
+    assert near.area == pytest.approx(np.pi * 4**2, rel=0.05)  # a cap's area, from its chord
+    out = whole.patches["head"][0].centres[-1]
+    kept = seeded(tmp_path, f"{{ seeds = [{SEED.tolist()}], exclude = [{out.tolist()}] }}")[0]
+    assert np.linalg.norm(kept.patches["head"][0].centres - out, axis=1).min() > 2
+
+
+def test_a_seed_far_from_its_mesh_is_named(tmp_path):
+    centre = synthetic_specimen().specimen.segments["femur_right"].fits["head"].centroid
+    (warning,) = seeded(tmp_path, f"{{ seeds = [{(SEED + 9 * (SEED - centre)).tolist()}] }}")[1]
+    assert "A seed lies 41." in warning
+
+
+@pytest.mark.parametrize(
+    ("entry", "words"),
+    [
+        ("{ seeds = [] }", "at least one seed"),
+        ("{ seeds = [[1, 2, 3]], exclude = [12] }", "exclude must be 1 rows of 3 numbers"),
+        ("{ seeds = [[1, 2, 3]], reach = -1 }", "above 0"),
+        ('{ mesh = "f.ply", faces = [1], reach = 2 }', "can only go with 'seeds'"),
+    ],
+)
+def test_faulty_steering_is_named(tmp_path, entry, words):
+    with pytest.raises(OsteorigError, match=words):
+        seeded(tmp_path, entry)

@@ -1,10 +1,12 @@
+import json
+
 import numpy as np
 import pytest
 
 pytest.importorskip("bpy")
 
 from osteorig.addon.bones.importing import import_bones, loose_objects
-from osteorig.addon.bones.mirroring import mirror_bones
+from osteorig.addon.bones.mirroring import midplane_doubts_of
 from osteorig.addon.bones.panels import OSTEORIG_PT_bones
 from osteorig.addon.common.objects import new_mesh_object, read_triangles, select_only, world_matrix
 from osteorig.addon.scene import edits, store
@@ -151,11 +153,74 @@ def test_a_half_pelvis_is_completed(blank, plane):
 def test_a_plane_through_the_limb_gets_a_warning(blank):
     collection = bare_bones(["femur_right"])
     middle = members(collection, "femur_right")[0].triangles().centres.mean(axis=0)
-    assert "cuts through Right femur" in mirror_bones(collection, middle, [0, 0, 1]).warnings[0]
+    assert "cuts through Right femur" in midplane_doubts_of(collection, middle, [0, 0, 1])[0]
 
 
-def test_a_selection_that_gives_no_plane_changes_nothing(blank):
-    select_only(bare_bones(["pelvis", "femur_right"]).objects)
-    with pytest.raises(RuntimeError, match="neither flat nor symmetrical"):
+@pytest.mark.parametrize(
+    ("chosen", "words"),
+    [
+        ("metatarsal_1_right", "belongs to the right foot"),
+        ("loose toe", "gives no midplane"),
+        ("half pelvis", "neither flat nor symmetrical"),
+    ],
+)
+def test_a_selection_that_gives_no_midplane_changes_nothing(blank, chosen, words):
+    collection, meshes = bare_bones(["pelvis", "foot_right"]), synthetic_specimen().meshes
+    whole = meshes["pelvis"]["pelvis"]
+    new_mesh_object("loose toe", meshes["foot_right"]["metatarsal_1_right"], collection)
+    new_mesh_object("half pelvis", whole.subset(np.arange(len(whole.faces) // 2)), collection)
+    select_only([blank.data.objects[chosen]])
+    with pytest.raises(RuntimeError, match=words):
         blank.ops.osteorig.mirror_bones(plane="selection")
-    assert len(blank.data.objects) == 3
+    assert len(blank.data.objects) == 8
+
+
+def test_the_true_plane_draws_no_warning_though_a_bone_lies_across_it(blank):
+    collection = bare_bones(["pelvis", "femur_right"])
+    femur = members(collection, "femur_right")[0]
+    femur.object.location.y -= femur.triangles().centres[:, 1].mean()
+    assert not midplane_doubts_of(collection, [0, 0, 0], [0, 1, 0])
+    assert "not mirror images" in midplane_doubts_of(collection, [0, 6, 0], [0, 1, 0])[0]
+
+
+@pytest.mark.parametrize("flipped", [["femur_right"], ["femur_right", "femur_left"]])
+def test_a_mirror_copy_follows_its_originals_flip(blank, flipped):
+    collection = patched_bones(["pelvis", "femur_right"])
+    blank.ops.osteorig.mirror_bones(plane="sockets")
+    before = current_specimen(collection).segments
+    for segment in flipped:
+        blank.ops.osteorig.flip_axis(segment=segment, patch="condyles")
+    for name in ("femur_right", "femur_left"):
+        axis = current_specimen(collection).segments[name].fits["condyles"].axis
+        assert axis == pytest.approx(-before[name].fits["condyles"].axis)
+
+
+def test_a_mirror_copy_follows_a_patch_that_is_chosen_again(blank):
+    collection = patched_bones(["pelvis", "femur_right"])
+    blank.ops.osteorig.mirror_bones(plane="sockets")
+    head = synthetic_specimen().patches["femur_right"]["head"]["femur_right"]
+    store_patch(collection, "femur_right", "head", {"femur_right": head[:2000]})
+    right, left = (
+        current_specimen(collection).segments[n].fits["head"] for n in ("femur_right", "femur_left")
+    )
+    assert left.area == pytest.approx(right.area, rel=1e-5)
+    own = store_patch(collection, "femur_left", "head", {"femur_left": head[:2500]})
+    store_patch(collection, "femur_right", "head", {"femur_right": head})
+    assert current_specimen(collection).segments["femur_left"].fits["head"].area == own.area
+
+
+def test_mirrored_is_stated_until_a_scan_replaces_the_copy(blank, tmp_path):
+    collection, made = patched_bones(["pelvis", "femur_right"]), synthetic_specimen()
+    blank.ops.osteorig.mirror_bones(plane="sockets")
+    blank.ops.osteorig.save_specimen(filepath=str(tmp_path / "s.json"))
+    segments = json.loads((tmp_path / "s.json").read_text(encoding="utf-8"))["segments"]
+    assert [name for name, own in segments.items() if own.get("mirrored")] == ["femur_left"]
+    blank.ops.osteorig.unassign_bones(bone="femur_left")
+    assign(
+        collection,
+        "femur_left",
+        [new_mesh_object("scan", made.meshes["femur_left"]["femur_left"], collection)],
+    )
+    assert not store.specimen_of(collection).segments["femur_left"].mirrored
+    blank.ops.osteorig.open_specimen(filepath=str(tmp_path / "s.json"))
+    assert store.specimen_of(store.active(blank.context)).segments["femur_left"].mirrored

@@ -7,10 +7,11 @@ from osteorig.core.files.meshes import read_mesh
 from osteorig.core.geometry.mesh import Mesh, join_meshes
 from osteorig.core.geometry.transforms import apply, rigid
 from osteorig.core.patches.beads import find_beads
-from osteorig.core.patches.mirror import midline_plane, reflection, side_of_plane
+from osteorig.core.patches.mirror import midline_planes, midplane_doubts, reflection, side_of_plane
 from osteorig.core.patches.naming import other_side_name, propose_segments
 from osteorig.core.synthetic.specimen import synthetic_specimen
 from support.ostrich import ostrich_recipe, ostrich_specimen
+from support.real import rex
 from support.surfaces import anywhere, ball, cap, degrees_between, subdivided
 
 
@@ -40,14 +41,16 @@ def test_the_loose_shells_of_real_scans_are_not_beads(data):
 @pytest.mark.parametrize("seed", [0, 1, 2])
 def test_the_midplane_is_found_from_a_whole_sacrum(seed):
     pose = anywhere(seed, distance=100)
-    point, normal = midline_plane(synthetic_specimen().meshes["pelvis"]["sacrum"].transformed(pose))
+    point, normal = midline_planes(
+        synthetic_specimen().meshes["pelvis"]["sacrum"].transformed(pose)
+    )[0]
     assert degrees_between(normal, pose[:3, 1]) < 0.1
     assert abs((point - pose[:3, 3]) @ normal) < 0.05
 
 
 def test_the_midplane_is_found_from_a_flat_cut_and_mirrors_in_it():
     cut = cap(1).transformed(np.diag([100.0, 100, 1, 1]))
-    point, normal = midline_plane(cut)
+    ((point, normal),) = midline_planes(cut)
     assert apply(reflection(point, normal), [3, 4, 5]) == pytest.approx([3, 4, -3], abs=1e-3)
     assert [side_of_plane(ball((0, 0, z)), point, normal) for z in (-1, 1, 3)] == [-1, 0, 1]
     with pytest.raises(OsteorigError, match="no normal"):
@@ -59,7 +62,7 @@ def test_the_ostrichs_midplane_lies_square_between_its_sockets(data):
     pelvis = ostrich_recipe(data).segments["pelvis"]
     fits = ostrich_specimen(data).segments["pelvis"].fits
     right, left = fits["acetabulum_right"].centroid, fits["acetabulum_left"].centroid
-    point, normal = midline_plane(pelvis.surface)
+    point, normal = midline_planes(pelvis.surface)[0]
     assert degrees_between(normal, right - left) < 3
     assert abs(((right + left) / 2 - point) @ normal) < 0.002
 
@@ -80,6 +83,15 @@ def test_the_ostrichs_midplane_lies_square_between_its_sockets(data):
         ("hindlimb", "r_phalanx2", "toes_right"),
         ("hindlimb", "left ilium", "pelvis"),
         ("hindlimb", "femur", None),
+        ("hindlimb", "Phal1_III", None),
+        ("hindlimb", "Phal1_R", "toes_right"),
+        ("hindlimb", "tibial_plateau", None),
+        ("hindlimb", "femoral_head", None),
+        ("hindlimb", "fibular", None),
+        ("hindlimb", "R_tibial_plateau", "crus_right"),
+        ("hindlimb", "femurleft", "femur_left"),
+        ("forelimb", "radial_head", None),
+        ("forelimb", "humeral_condyles_R", "humerus_right"),
         ("hindlimb", "right_femur_and_tibia", None),
         ("hindlimb", "right_femur_mirrored_left", None),
         ("hindlimb", "r_humerus", None),
@@ -97,3 +109,22 @@ def test_mirrored_copies_are_named_for_the_other_side():
     names = ["r_femur", "FemurRight", "TIBIA LEFT 2", "femur", "R1111 femur_L"]
     expected = ["l_femur", "FemurLeft", "TIBIA RIGHT 2", "femur_mirrored", "R1111 femur_R"]
     assert [other_side_name(name) for name in names] == expected
+
+
+@pytest.mark.parametrize(
+    "names", [["ilium_right"], ["pubis_right"], ["ilium_right", "pubis_right", "ischium_right"]]
+)
+def test_a_half_pelvis_gives_no_midplane(data, names):
+    with pytest.raises(OsteorigError, match="neither flat nor symmetrical"):
+        midline_planes(join_meshes(rex(data, name) for name in names))
+
+
+@pytest.mark.parametrize("sacrum", [[], ["vertebrae_sacral"]])
+def test_the_tyrannosauruss_true_midplane_alone_draws_no_doubt(data, sacrum):
+    girdle = {name: rex(data, name) for name in ["ilium_right", "pubis_right", *sacrum]}
+    limbs = {"Right femur": rex(data, "femur_right")}
+    point, normal = midline_planes(rex(data, "vertebrae_sacral"))[0]
+    assert degrees_between(normal, np.array([0, 0, 1])) < 0.2 and abs(point[2]) < 0.002
+    assert not midplane_doubts(girdle, limbs, point, normal)
+    for plane in midline_planes(rex(data, "toe_03_a_right")):
+        assert midplane_doubts(girdle, limbs, *plane)

@@ -8,10 +8,17 @@ from osteorig.core.errors import OsteorigError
 from osteorig.core.fits.shapes import fit_shape
 from osteorig.core.geometry.mesh import Mesh, join_meshes
 from osteorig.core.geometry.transforms import angle_between
-from osteorig.core.patches.grow import faces_at, grow_patch
+from osteorig.core.patches.grow import Growth, grow_patch
+from osteorig.core.patches.regrow import grown_fit
+from osteorig.core.patches.seeds import faces_at
+from osteorig.core.patches.surfels import Scan
+from osteorig.core.synthetic import forms
 from osteorig.core.synthetic.specimen import synthetic_specimen
 from support.ostrich import ostrich_recipe
-from support.surfaces import anywhere, ball, degrees_between, roller, sheet, subdivided
+from support.real import bones, femur, rex
+from support.surfaces import anywhere, ball, degrees_between, roller, sheet, shuffled, subdivided
+
+MIRROR = np.diag([1.0, 1, -1, 1])
 
 
 def knob(noise=0.0, cells=(60, 48)):
@@ -124,3 +131,127 @@ def test_on_the_ostrich_any_seed_finds_the_labelled_surface(data, segment, patch
     for fit in [*fits, fit_shape(shape, labelled)]:
         assert np.linalg.norm(fit.centroid - fits[0].centroid) < 0.3 * fits[0].radius
         assert shape == "sphere" or degrees_between(fit.axis, fits[0].axis) < 2
+
+
+def ground(height=lambda x, y: 0 * x):
+    """The square from -1 to 1, as a height field."""
+    x, y = np.meshgrid(*[np.linspace(-1, 1, 81)] * 2, indexing="ij")
+    return sheet(np.dstack([x, y, height(x, y)]))
+
+
+def test_a_keep_out_seed_stops_the_patch_halfway():
+    mesh = ground()
+    seed, out = faces_at(mesh, [(-0.6, 0, 0), (0.6, 0, 0)])
+    assert len(grow_patch(mesh, [seed], "plane")) > 0.95 * len(mesh.faces)
+    x = mesh.centres[grow_patch(mesh, [seed], "plane", exclude=[out]), 0]
+    assert x.max() == pytest.approx(0, abs=0.2)
+    assert len(x) == pytest.approx(len(mesh.faces) / 2, rel=0.1)
+
+
+def test_the_reach_is_a_distance_from_the_seeds():
+    mesh = ground()
+    (seed,) = faces_at(mesh, [(0.2, 0, 0)])
+    faces = grow_patch(mesh, [seed], "plane", reach=0.5)
+    assert mesh.areas[faces].sum() == pytest.approx(np.pi / 4, rel=0.08)
+    assert np.linalg.norm(mesh.centres[faces] - mesh.centres[seed], axis=1).max() < 0.53
+
+
+@pytest.mark.parametrize("relief", [0.05, -0.05])
+def test_a_ridge_or_groove_within_the_tolerance_ends_the_patch(relief):
+    mesh = ground(lambda x, y: relief * np.exp(-(((x - 0.4) / 0.09) ** 2)))
+    x = mesh.centres[grow_patch(mesh, faces_at(mesh, [(-0.4, 0, 0)]), "plane"), 0]
+    assert 0.1 < x.max() < 0.45
+    assert np.count_nonzero(x < 0.1) > 0.9 * np.count_nonzero(mesh.centres[:, 0] < 0.1)
+
+
+def test_a_birds_crests_and_eminence_are_left_out():
+    mesh, patches = forms.tibiotarsus()
+    faces = grow_patch(mesh, faces_at(mesh, [(-1, 2.4, 0), (-1, -7.6, 0)]), "plane")
+    assert mesh.centres[faces, 2].max() < 0.6  # they stand 1.9 to 3.6 high
+    assert np.isin(np.flatnonzero(patches["plateau"]), faces).mean() > 0.9
+
+
+def test_a_seed_off_the_surface_is_kept_and_named():
+    mesh = knob()
+    seeds = faces_at(mesh, [(0, 0.3, 1), (0.3, 0, 1), (0.7, 0, -2.6)])
+    faces, fit = grown_fit(Growth(Scan(mesh), seeds, "sphere"))
+    assert set(seeds) <= set(faces)
+    assert any("seed lies off" in text for text in fit.warnings)
+
+
+def test_a_thin_shell_is_grown_on_the_side_that_was_clicked():
+    outer = ball(subdivisions=4)
+    mesh = join_meshes([outer, Mesh(0.97 * outer.vertices, outer.faces[:, ::-1])])
+    for first in (0, len(outer.faces)):
+        faces = grow_patch(mesh, [first + 100], "sphere")
+        assert np.array_equal(faces, first + np.arange(len(outer.faces)))
+
+
+def test_a_true_ball_is_regrown_where_it_was():
+    _, fit = grown_fit(Growth(Scan(knob(0.003)), [1500], "sphere"))
+    assert len(fit.regrown) == 8
+    assert fit.centroid_spread < 0.005
+    assert not fit.warnings
+
+
+def test_a_sliders_history_changes_nothing():
+    mesh = knob(0.02, (40, 24))
+    growth = Growth(Scan(mesh), [500], "sphere")
+    for settings in ((0.3, None), (0.05, 0.9), (0.12, 1.5)):
+        alone = grow_patch(mesh, [500], "sphere", tolerance=settings[0], reach=settings[1])
+        assert np.array_equal(growth.faces(*settings), alone)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"exclude": [5]}, "both a seed and kept out"),
+        ({"exclude": [-1]}, "keep-out seed is not one"),
+        ({"exclude": [[0.5, 0.1, 0.2]]}, "keep-out seed is not one"),
+        ({"reach": 0}, "above 0"),
+        ({"reach": float("nan")}, "above 0"),
+        ({"reach": 1e-3}, "or the reach"),
+    ],
+)
+def test_bad_steering_is_refused(options, words):
+    with pytest.raises(OsteorigError, match=words):
+        grow_patch(ball(), [5], "sphere", **options)
+
+
+@pytest.mark.parametrize(
+    ("bone", "shape", "points"),
+    [
+        ("femur_right", "cylinder", [(0.31, -1.41, 0.39), (0.35, -1.38, 0.57)]),
+        ("femur_right", "sphere", [(0.07, -0.22, 0.15)]),
+        ("tibia_right", "plane", [(0.24, -1.3, 0.41)]),
+    ],
+)
+def test_a_mirror_image_in_any_pose_and_order_gives_the_same_faces(data, bone, shape, points):
+    mesh = rex(data, bone)
+    image, number = shuffled(mesh, anywhere(3, 1000) @ MIRROR)
+    seeds = faces_at(mesh, points)
+    assert set(number[grow_patch(mesh, seeds, shape)]) == set(
+        grow_patch(image, number[seeds], shape)
+    )
+
+
+def test_a_dense_rough_mirror_image_gives_the_same_faces():
+    mesh = knob(0.004, (300, 200))
+    image, number = shuffled(mesh, anywhere(1, 0.01) @ MIRROR)
+    faces = grow_patch(mesh, [20_000], "sphere", exclude=[60_000])
+    assert set(number[faces]) == set(
+        grow_patch(image, number[[20_000]], "sphere", exclude=number[[60_000]])
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("person", "side"), [("TLEM2_MRI", "l"), ("ICL_MRI", "r")])
+def test_with_the_patellar_groove_kept_out_the_knee_is_staples(data, person, side):
+    (mesh, condyles, knee), random, good = femur(data, person, side), np.random.default_rng(1), 0
+    groove = np.flatnonzero(bones.patellar_groove(mesh, knee))
+    for _ in range(10):
+        seeds, out = bones.clicks(mesh, condyles, random), bones.clicks(mesh, groove, random)
+        fit = fit_shape("cylinder", mesh.subset(grow_patch(mesh, seeds, "cylinder", exclude=out)))
+        near = np.linalg.norm(fit.centroid - knee[:3, 3]) < 5
+        good += near and degrees_between(fit.axis, knee[:3, 2]) < 2
+    assert good >= 9

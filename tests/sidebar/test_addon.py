@@ -57,7 +57,15 @@ def test_every_operator_has_a_tooltip_and_says_why_it_is_disabled(blank):
 
 def test_only_operators_that_leave_the_scene_alone_lack_an_undo_step(blank):
     lacking = {cls.bl_idname for cls in operators(blank) if "UNDO" not in cls.bl_options}
-    harmless = ("export_", "save_", "open_study_page", "zoom_xray", "toggle_xray", "add_standard")
+    harmless = (
+        "export_",
+        "save_",
+        "open_study_page",
+        "zoom_xray",
+        "toggle_xray",
+        "add_standard",
+        "use_brush",
+    )
     assert {
         name for name in lacking if not name.removeprefix("osteorig.").startswith(harmless)
     } == set()
@@ -71,3 +79,9 @@ def test_the_whole_checklist_in_a_window_from_the_zip(tmp_path):
     (archive,) = tmp_path.glob("*.zip")
     shots = Blender(tmp_path, archive).window(Path(__file__).with_name("checklist_steps.py"))
     assert list(shots)[-1] == "trials"
+
+
+@pytest.mark.slow
+def test_patches_are_steered_by_real_clicks_and_planes_and_templates_are_shown(tmp_path):
+    shots = Blender(tmp_path).window(Path(__file__).with_name("steering_steps.py"))
+    assert list(shots)[-1] == "transferred"

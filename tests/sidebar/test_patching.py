@@ -20,7 +20,7 @@ from osteorig.addon.scene.patches import store_patch, stored_faces
 from osteorig.core.anatomy.storage import load_specimen
 from osteorig.core.geometry.mesh import Mesh
 from osteorig.core.geometry.transforms import angle_between
-from osteorig.core.patches.grow import faces_at
+from osteorig.core.patches.seeds import faces_at
 from osteorig.core.synthetic.specimen import synthetic_specimen
 from support.scenes import LIMB, bare_bones, loaded_specimen, patched_bones
 from support.stick import LEFT, ball

@@ -14,7 +14,7 @@ from osteorig.addon.scene import members, store
 from osteorig.core.geometry.transforms import angle_between
 from osteorig.core.lessons.footprints import true_prints
 from osteorig.core.lessons.trials import poor_trial, rotoscoping_trial
-from osteorig.core.patches.grow import faces_at
+from osteorig.core.patches.seeds import faces_at
 from osteorig.core.synthetic.specimen import synthetic_specimen
 
 ops = bpy.ops.osteorig

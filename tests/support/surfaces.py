@@ -64,3 +64,14 @@ def ball(centre=(0, 0, 0), radius=1.0, subdivisions=2):
 
     made = trimesh.creation.icosphere(subdivisions, radius)
     return Mesh(made.vertices + centre, made.faces)
+
+
+def shuffled(mesh, pose, seed=0):
+    """The mesh carried by a matrix and renumbered, and each old face's new number."""
+    order, moved = np.random.default_rng(seed).permutation(len(mesh.faces)), mesh.transformed(pose)
+    return Mesh(moved.vertices, np.roll(moved.faces[order], 1, axis=1)), np.argsort(order)
+
+
+def overlap(found, truth):
+    """The share of the faces in either set that are in both."""
+    return len(np.intersect1d(found, truth)) / len(np.union1d(found, truth))

@@ -7,12 +7,13 @@ import argparse
 from pathlib import Path
 
 from ...anatomy.build import build_specimen
+from ...anatomy.crossing import abductions, crossing_note
 from ...anatomy.features import about
 from ...anatomy.recipe_file import read_recipe
 from ...anatomy.storage import save_specimen
 from ...batch.publishing import keeping
 from ...errors import OsteorigError
-from ...fits.display import fit_summary
+from ...fits.display import fit_summary, spread_summary
 from ..terminal import warn
 
 
@@ -32,11 +33,16 @@ def run(arguments: argparse.Namespace) -> None:
     with keeping([arguments.out]) as kept:
         save_specimen(arguments.out, specimen)
     for segment in specimen.segments.values():
-        print(segment.name)
+        print(segment.name + ", mirrored" * segment.mirrored)
         for name, fit in segment.fits.items():
             print(f"  {name}, {fit.shape}: {fit_summary(fit, specimen.unit)}")
+            if fit.regrown:
+                print(f"    {spread_summary(fit, specimen.unit)}")
             if name in segment.signs and fit.axis is not None:
                 sign, axis = segment.signs[name], (fit.axis.round(2) + 0.0).tolist()
                 print(f"    axis {axis} points toward {sign.toward} ({sign.reason})")
+    spaced = {name for name, joint in recipe.joints.items() if joint.spacing is not None}
+    if crossed := {name: by for name, by in abductions(specimen).items() if name in spaced}:
+        print(crossing_note(crossed))
     warn([*specimen.warnings, *kept])
     print(f"Wrote {arguments.out}")

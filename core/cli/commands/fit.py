@@ -32,7 +32,7 @@ def run(arguments: argparse.Namespace) -> None:
     values = {
         name.replace("axis", line): np.asarray(value).tolist()
         for name, value in asdict(fit).items()
-        if value is not None
+        if value is not None and name != "regrown"
     }
     if arguments.json:
         print(json.dumps(values, allow_nan=False))
