@@ -85,8 +85,8 @@ def measure(data: Path, draws: int, seed: int, case: Case) -> Row:
         seeds = real_bones.clicks(bone, label, random)
         exclude = [face for own in outside for face in real_bones.clicks(bone, own, random)]
         try:
-            shape = labelled.segments[case.segment].fits[case.patch].shape
-            patches[draw], fit = grown_fit(Growth(scan, seeds, shape, exclude))
+            spec = labelled.definition.segments[case.segment].patches[case.patch]
+            patches[draw], fit = grown_fit(Growth(scan, seeds, spec.shape, exclude, spec.hollow))
             built = rebuilt(recipe, labelled, case, fit)
         except OsteorigError as error:
             warnings.append([str(error)])

@@ -79,13 +79,13 @@ class Growing:
         """Keep these points out from now on."""
         self.keep_out, self._growth = points, None
 
-    def grow(self, shape: str, settings: Settings, *, quickly: bool) -> Fit:
+    def grow(self, shape: str, hollow: bool | None, settings: Settings, *, quickly: bool) -> Fit:
         """Make the `result`, and return its fit: a rough one with no spread, if `quickly`."""
         assert self._scanned is not None
         _, surface, scan = self._scanned
         if self._growth is None:
             exclude = faces_at(scan.mesh, self.keep_out)
-            self._growth = Growth(scan, surface.triangles(self.seeds), shape, exclude)
+            self._growth = Growth(scan, surface.triangles(self.seeds), shape, exclude, hollow)
         self._regrown = None
         if quickly:
             triangles = self._growth.faces(*settings)

@@ -178,7 +178,9 @@ def grow_selection(
             )
         growing.scan(collection, segment, seeded, _state(collection, segment))
     shape = patch_of(collection, segment, name).shape
-    draft.fit, draft.problem = growing.grow(shape, (tolerance, reach), quickly=quickly), ""
+    spec = store.standard_of(collection).segments.get(segment)
+    hollow = spec.hollow(name) if spec else None
+    draft.fit, draft.problem = growing.grow(shape, hollow, (tolerance, reach), quickly=quickly), ""
     for member in present:
         if member.name in growing.result:
             _reselect(member.object, current[member.name], growing.result[member.name])

@@ -16,6 +16,7 @@ from .specimen import Segment, Specimen
 from .standard import Checks, other_side
 
 MOST_TURN = 2.5  # degrees by which a segment's axes may depend on a click
+MOST_MOVE = 0.3  # radii by which an origin may
 END = 0.3  # of a long bone's length
 LONG = 1.5  # how much longer than wide a bone is before it has ends
 APART = 0.95  # of the summed radii of two discs with the patches' areas
@@ -65,11 +66,15 @@ def _doubts(specimen: Specimen, segment: Segment, patch: str, bone: Mesh | None)
         yield from _place(specimen, segment, patch, checks, bone)
         yield from _socket(specimen, segment, patch, checks)
         yield from _twin(specimen, segment, patch, checks)
-    if (turn := regrown_turn(segment, patch) or 0.0) > MOST_TURN:
+    fit, turn = segment.fits[patch], regrown_turn(segment, patch) or 0.0
+    origin = any(patch in rule.origin for rule in segment.rules.values())
+    move = (fit.centroid_spread or 0.0) * origin
+    if turn > MOST_TURN or move > MOST_MOVE * (fit.radius or np.inf):
+        moves = f" and moves them by {move:.2g} {specimen.unit}" * origin
         yield (
-            f"It depends on where you clicked: grown from seeds close by, or at another tolerance, "
-            f"it turns the axes by {turn:.1f} degrees. Put a seed amid each part of the surface, "
-            "keep out what does not belong, or paint the patch."
+            "It depends on where you clicked: grown from seeds close by, or at another tolerance, "
+            f"it turns the axes by {turn:.1f} degrees{moves}. Put a seed amid each part of the "
+            "surface, keep out what does not belong, or paint the patch."
         )
 
 

@@ -116,7 +116,14 @@ def _segment(segment: str, value: object, spec: SegmentSpec | None, files: _File
     for name, entry in each("patches", lambda item, _: item).items():
         with about(where):
             shape = shape_of(name, SegmentInput(shapes=shapes), spec)
-        patches[name] = read_patch(entry, f"{where}.patches.{name}", shape, files.mesh, meshes)
+        patches[name] = read_patch(
+            entry,
+            f"{where}.patches.{name}",
+            shape,
+            spec.hollow(name) if spec else None,
+            files.mesh,
+            meshes,
+        )
         files.warnings += patches[name].warnings
     surface = join_meshes(files.mesh(n, f"{where}.meshes") for n in meshes) if meshes else None
     if isinstance(source.get("markers"), str):

@@ -37,7 +37,9 @@ class _Seeded:
     settings: dict[str, float]
 
 
-def read_patch(value: Any, where: str, shape: str, read: ReadMesh, bones: Sequence[str]) -> Patch:
+def read_patch(
+    value: Any, where: str, shape: str, hollow: bool | None, read: ReadMesh, bones: Sequence[str]
+) -> Patch:
     """One entry or a list of them. All that have seeds grow together, as in the sidebar.
 
     Args:
@@ -54,7 +56,7 @@ def read_patch(value: Any, where: str, shape: str, read: ReadMesh, bones: Sequen
     fit, warnings = None, []
     for group in filter(None, groups):
         with about(where):
-            parts, fit, far = _grown(group, shape)
+            parts, fit, far = _grown(group, shape, hollow)
         grown |= parts
         warnings += [f"{where}: {text}" for text in far]
     parts_in_order = [
@@ -113,7 +115,9 @@ def _listed(source: Mapping[str, Any], where: str, read: ReadMesh) -> Mesh:
     return mesh.subset(np.unique(np.array(faces, np.int64)))
 
 
-def _grown(entries: list[_Seeded], shape: str) -> tuple[dict[_Seeded, list[Mesh]], Fit, list[str]]:
+def _grown(
+    entries: list[_Seeded], shape: str, hollow: bool | None
+) -> tuple[dict[_Seeded, list[Mesh]], Fit, list[str]]:
     """Each entry's share of the patch, by mesh; the fit; and a warning for seeds off the bone."""
     from ..patches.grow import Growth
     from ..patches.regrow import grown_fit
@@ -127,7 +131,7 @@ def _grown(entries: list[_Seeded], shape: str) -> tuple[dict[_Seeded, list[Mesh]
     numbers = np.array([first[mesh] + face for _, mesh, face, _ in seeds])
     exclude = faces_at(whole, np.concatenate([entry.exclude for entry in entries]))
     settings = {key: own for entry in entries for key, own in entry.settings.items()}
-    faces, fit = grown_fit(Growth(Scan(whole), numbers, shape, exclude), **settings)
+    faces, fit = grown_fit(Growth(Scan(whole), numbers, shape, exclude, hollow), **settings)
     parts: dict[_Seeded, list[Mesh]] = {entry: [] for entry in entries}
     for mesh in meshes:
         own: Ints = faces[(faces >= first[mesh]) & (faces < first[mesh] + len(mesh.faces))]

@@ -78,6 +78,7 @@ class FeatureSpec:
         toward: Where a cylinder's axis must point, such as "right"; empty if that is unused.
         cues: The evidence for that end, beyond the parent segment's.
         majority: Whether two cues that agree settle the end against a third.
+        hollow: Whether the surface is a socket, or else convex, if known. Grow prefers that.
         pictures: The name of the patch's picture, by group of animals; "" for all of them.
     """
 
@@ -89,6 +90,7 @@ class FeatureSpec:
     toward: str = ""
     cues: tuple[Cue, ...] = ()
     majority: bool = False
+    hollow: bool | None = None
     checks: Checks = Checks()
     pictures: Mapping[str, str] = field(default_factory=dict)
 
@@ -127,6 +129,10 @@ class SegmentSpec:
     def features(self) -> dict[str, FeatureSpec]:
         """Its patches, then its landmarks."""
         return {**self.patches, **self.landmarks}
+
+    def hollow(self, patch: str) -> bool | None:
+        """Whether a patch is a socket, or else convex; None if that is not known."""
+        return self.patches[patch].hollow if patch in self.patches else None
 
     def reads_axis(self, patch: str) -> bool:
         """Whether any of its forms is built on that patch's axis or normal."""

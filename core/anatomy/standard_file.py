@@ -38,7 +38,16 @@ _KEYS = (
 )
 _SEGMENT_KEYS = ("label", "hints", "optional", "patches", "landmarks", "forms")
 _LANDMARK_KEYS = ("label", "include", "advice")
-_PATCH_KEYS = (*_LANDMARK_KEYS, "shape", "toward", "cues", "majority", "checks", "picture")
+_PATCH_KEYS = (
+    *_LANDMARK_KEYS,
+    "shape",
+    "toward",
+    "cues",
+    "majority",
+    "hollow",
+    "checks",
+    "picture",
+)
 _CUE_KEYS = ("says", "what", "lies", "scale", "most", "from", "between", "gives_way")
 _EVIDENCE = ("patch", "centre", "child", "shaft")
 
@@ -144,6 +153,7 @@ def _patch(name: str, value: Any, where: str) -> FeatureSpec:
         toward=toward,
         cues=tuple(_cue(cue, f"{where}.cues") for cue in cues),
         majority=fields.flag(value.get("majority", False), f"{where}.majority"),
+        hollow=fields.flag(value["hollow"], f"{where}.hollow") if "hollow" in value else None,
         checks=_checks(value.get("checks", {}), f"{where}.checks", shape),
         pictures=_pictures(value.get("picture", {}), f"{where}.picture"),
     )

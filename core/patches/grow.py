@@ -59,10 +59,18 @@ class Grown:
 
 
 class Growth:
-    """The search from one set of seeds, after which any tolerance and reach are quick to try."""
+    """The search from one set of seeds, after which any tolerance and reach are quick to try.
+
+    `hollow` says whether the surface is a socket or convex, if that is known.
+    """
 
     def __init__(
-        self, scan: Scan, seeds: ArrayLike, shape: str, exclude: ArrayLike | None = None
+        self,
+        scan: Scan,
+        seeds: ArrayLike,
+        shape: str,
+        exclude: ArrayLike | None = None,
+        hollow: bool | None = None,
     ) -> None:
         if shape not in SHAPES:
             raise unknown("shape", shape, SHAPES)
@@ -73,7 +81,7 @@ class Growth:
             raise OsteorigError("There is no seed. Select a face or two on the joint surface.")
         if len(np.intersect1d(self.seeds, self.exclude)):
             raise OsteorigError("A face is both a seed and kept out. Move one of the two.")
-        self.ground = ground_of(scan, self.seeds, self.exclude)
+        self.ground = ground_of(scan, self.seeds, self.exclude, hollow)
         self._rivals: dict[int, list[Guess]] = {}
 
     def faces(self, tolerance: float = DEFAULT_TOLERANCE, reach: float | None = None) -> Ints:

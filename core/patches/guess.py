@@ -31,6 +31,7 @@ FULL_WRAP = {"sphere": 0.3, "cylinder": 0.2}  # one less the length of the mean 
 SHAFT = 5.0  # a cylinder that reaches this many radii is more likely a shaft than a joint
 TWIST = 0.8  # the weight of normals that miss a cylinder's axis, against distance
 LEAST_BEND = 0.17  # radians from a patch's middle to its edge; less is a plane
+WRONG_WAY = 0.02  # the share of its merit left to a ball where a socket is sought, or the reverse
 NUDGE = 0.3  # radians, or a share of the curvature
 FEWEST = 8
 
@@ -200,6 +201,7 @@ def settled(
         wrap = max(1.0 - np.linalg.norm(weights @ surface.directions(points)) / area, 0.0)
         merit *= min(wrap / FULL_WRAP["cylinder" if surface.cylinder else "sphere"], 1.0) ** 1.5
         merit /= 1.0 + (guess.reach / (SHAFT * guess.size)) ** 3
+        merit *= WRONG_WAY if site.bend * guess.facing * surface.curvature < 0 else 1.0
     held = site.held(chosen, fitness, guess.size)
     return replace(guess, merit=float(merit * np.prod(held + 0.01) ** (2.0 / np.sqrt(len(held)))))
 

@@ -76,7 +76,12 @@ def _nearby(growth: Growth, grown: Grown) -> list[Ground]:
             ]
         )
     return [
-        Ground(scan, faces, scan.mesh.centres[faces], free_of(scan, faces, growth.exclude))
+        replace(
+            ground,
+            faces=faces,
+            anchors=scan.mesh.centres[faces],
+            free=free_of(scan, faces, growth.exclude),
+        )
         for faces in np.transpose(columns)
     ]
 

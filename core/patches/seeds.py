@@ -76,6 +76,7 @@ class Ground:
         faces, anchors: A few of the seeds (S,), and their centres (S, 3).
         free: What `free_of` gives.
         reach: How far it may lie from the nearest anchor.
+        bend: 1 if the surface should bulge toward the way its faces point, -1 if away; or 0.
     """
 
     scan: Scan
@@ -83,6 +84,7 @@ class Ground:
     anchors: Floats
     free: Bools | None = None
     reach: float = np.inf
+    bend: float = 0.0
 
     def of(self, seeds: list[int]) -> Ground:
         """The same ground, for some of its seeds."""
@@ -97,17 +99,23 @@ class Ground:
             allowed &= np.bincount(part.owners, self.free[own]) > 0.5 * np.bincount(part.owners)
         own = part.holding(self.faces)
         own = np.where(own < 0, gaps.argmin(axis=1), own)
-        return Site(part, gaps, np.array([_no_sliver(part, at) for at in own]), allowed)
+        return Site(part, gaps, np.array([_no_sliver(part, at) for at in own]), allowed, self.bend)
 
 
 @dataclass(frozen=True, eq=False)
 class Site:
-    """Surfels, their `gaps` (S, N) from the seeds, the seeds' `own` (S,), and the `allowed`."""
+    """Surfels on some `Ground`.
+
+    Attributes:
+        gaps: Their distances (S, N) from the seeds, and `own` those (S,) that the seeds lie on.
+        allowed: Which (N,) a patch may take.
+    """
 
     part: Surfels
     gaps: Floats
     own: Ints
     allowed: Bools
+    bend: float
 
     def joined(self, chosen: Bools, size: float) -> Bools:
         """The chosen surfels in the largest connected piece near each seed.
@@ -144,12 +152,13 @@ def _no_sliver(part: Surfels, surfel: int) -> int:
     )
 
 
-def ground_of(scan: Scan, seeds: Ints, exclude: Ints) -> Ground:
+def ground_of(scan: Scan, seeds: Ints, exclude: Ints, hollow: bool | None) -> Ground:
     """The ground that some faces to keep out leave to the seeds."""
     few = seeds[spread_out(scan.mesh.centres[seeds], MOST_SEEDS)]
     # An order that owes nothing to the numbering of the faces.
     few = few[np.argsort(squared_distances(scan.mesh.centres[few], scan.origin), kind="stable")]
-    return Ground(scan, few, scan.mesh.centres[few], free_of(scan, seeds, exclude))
+    bend = 0.0 if hollow is None else scan.outward * (-1 if hollow else 1)
+    return Ground(scan, few, scan.mesh.centres[few], free_of(scan, seeds, exclude), bend=bend)
 
 
 def free_of(scan: Scan, seeds: Ints, exclude: Ints) -> Bools | None:

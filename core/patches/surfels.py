@@ -140,6 +140,7 @@ class Scan:
 
     Attributes:
         width: The square root of its area, and `origin` its centroid.
+        outward: 1 if its faces point out, -1 if it is inside out, and 0 if it is too open to tell.
         whole: All of it, as faces or, if there are very many, in small cells.
     """
 
@@ -151,6 +152,8 @@ class Scan:
         self.mesh, self._corners = mesh, welded(mesh).faces
         self.width, self.origin = float(np.sqrt(area)), mesh.areas @ mesh.centres / area
         offsets = mesh.centres - self.origin
+        closed = np.linalg.norm(mesh.vector_areas.sum(axis=0)) < 0.05 * area
+        self.outward = float(np.sign(dots(offsets, mesh.vector_areas).sum())) if closed else 0.0
         self._axes = np.linalg.eigh((offsets.T * mesh.areas) @ offsets)[1]
         dense = len(mesh.faces) > MOST_SURFELS
         cell = self.rounded(1.5 * self.width / np.sqrt(MOST_SURFELS)) if dense else 0.0

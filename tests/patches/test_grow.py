@@ -255,3 +255,16 @@ def test_with_the_patellar_groove_kept_out_the_knee_is_staples(data, person, sid
         near = np.linalg.norm(fit.centroid - knee[:3, 3]) < 5
         good += near and degrees_between(fit.axis, knee[:3, 2]) < 2
     assert good >= 9
+
+
+@pytest.mark.parametrize("inside_out", [False, True])
+def test_a_seed_on_a_sockets_rim_grows_the_socket_or_the_ball_as_is_sought(inside_out):
+    whole, dent = ball(subdivisions=5), np.array([0, 0, 1.2])
+    away = whole.vertices - dent
+    gaps = np.linalg.norm(away, axis=1, keepdims=True)
+    corners = np.where(gaps < 0.7, dent + 0.7 * away / gaps, whole.vertices)
+    mesh = Mesh(corners, whole.faces[:, ::-1] if inside_out else whole.faces)
+    seeds = faces_at(mesh, [(0.55, 0, 0.77)])
+    for hollow, centre in ((True, dent), (False, np.zeros(3))):
+        faces = Growth(Scan(mesh), seeds, "sphere", hollow=hollow).faces()
+        assert fit_shape("sphere", mesh.subset(faces)).centroid == pytest.approx(centre, abs=0.02)
