@@ -106,7 +106,7 @@ class OSTEORIG_OT_flip_axis(_AxesOperator):
     def run(self, context: Context) -> None:
         collection = store.active(context)
         edits.set_axis_sign(collection, self.segment, self.patch, flip=True)
-        if original := original_of(store.segment_of(collection, self.segment)):
+        if original := original_of(collection, self.segment):
             self.warn([f"{self.segment} is a mirror copy, and follows {original}. Flip that."])
 
 

@@ -103,7 +103,7 @@ def _signs(layout: UILayout, collection: Collection, specimen: Specimen, segment
         faint = box.column()
         faint.active = not sign.certain
         paragraph(faint, f"{grounds}{reason}.")
-        if original := original_of(store.segment_of(collection, segment)):
+        if original := original_of(collection, segment):
             paragraph(
                 box,
                 f"It follows the {store.segment_label(collection, original).lower()}.",

@@ -18,9 +18,9 @@ from ..common.types import Collection, Context
 from ..scene import store
 from ..scene.edits import pass_sign_on, set_landmark
 from ..scene.members import Member, assign, members, seen_pose, segment_holding, sync_segment
-from ..scene.mirrors import Mirror, copy_of
+from ..scene.mirrors import Mirror, copy_of, note_copies
 from ..scene.patches import add_record, mirrored_faces, patch_of, store_patch, stored_faces
-from ..scene.properties import array, matrix, to_text
+from ..scene.properties import array, matrix
 from .selection import selected_bones, selected_surface
 
 SELECT_MIDLINE = (
@@ -184,7 +184,8 @@ def _copy(collection: Collection, segment: str, bones: list[Member], mirror: Flo
         set_world_matrix(copies[bone], seen_pose(collection, twin) if twin == segment else pose)
     assign(collection, twin, copies.values())
     originals = {copy.name: bone.name for bone, copy in copies.items()}
-    store.segment_of(collection, twin).mirror = to_text(Mirror(segment, local, originals))
+    record = Mirror(segment, local, originals)
+    note_copies(collection, twin, record, copies.values(), (bone.object for bone in bones))
     source, form = store.segment_of(collection, segment), store.form_of(collection, segment)
     store.segment_of(collection, twin).form = form.name if form else ""
     for name in [patch.name for patch in source.patches if patch.fit]:

@@ -13,7 +13,7 @@ from ..common.objects import to_object_mode
 from ..common.types import Collection
 from ..scene import store
 from ..scene.members import seen_poses
-from ..scene.patches import patch_of, refit, stored_faces, write_faces
+from ..scene.patches import copy_following, patch_of, refit, stored_faces, write_faces
 from ..scene.watch import current_specimen
 from .surface import SegmentSurface
 
@@ -37,12 +37,13 @@ def use_choice(collection: Collection, segment: str, name: str, label: str) -> N
     """Switch to a choice, fit it and rebuild the axes."""
     to_object_mode()
     patch = patch_of(collection, segment, name)
-    before, patch.variant = patch.variant, _variant(patch, label).number
-    try:
-        refit(collection, segment, name)
-    except OsteorigError:
-        patch.variant = before
-        raise
+    with copy_following(collection, segment, name):
+        before, patch.variant = patch.variant, _variant(patch, label).number
+        try:
+            refit(collection, segment, name)
+        except OsteorigError:
+            patch.variant = before
+            raise
     store.rebuild(collection)
 
 

@@ -58,7 +58,7 @@ def _growing(layout: UILayout, context: Context, collection: Collection, kept_ou
     first.scale_y = 1.2
     first.operator("osteorig.grow_patch", text="2. Grow", icon="FULLSCREEN_ENTER")
     layout.prop(state, "tolerance", slider=True)
-    row, reach = layout.row(align=True), grow_settings(context, collection)[1]
+    row, reach = layout.row(align=True), grow_settings(context)[1]
     row.prop(state, "limit_reach", text="", icon="CHECKBOX_HLT" if reach else "CHECKBOX_DEHLT")
     slider = row.row(align=True)
     slider.enabled = reach is not None

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...core.errors import OsteorigError
 from ...core.fits.result import Fit
@@ -18,6 +19,19 @@ from .surface import SegmentSurface
 Masks = dict[str, Bools]
 Settings = tuple[float, float | None]
 """The tolerance, and the reach in the segment's unit."""
+
+
+_MOST_REMEMBERED = 200
+
+
+@dataclass(frozen=True, eq=False)
+class _Step:
+    """A selection that was made, as packed bits, and the seeds and retouching behind it."""
+
+    bits: NDArray[np.uint8]
+    seeds: Masks
+    added: Masks
+    erased: Masks
 
 
 @dataclass(eq=False)
@@ -38,6 +52,7 @@ class Growing:
     _scanned: tuple[object, SegmentSurface, Scan] | None = None
     _growth: Growth | None = None
     _regrown: Fit | None = None
+    _steps: list[_Step] = field(default_factory=list)
 
     @property
     def anchors(self) -> Floats:
@@ -51,29 +66,49 @@ class Growing:
             self._scanned, self._growth = ((bones, state), surface, Scan(surface.mesh)), None
 
     def take(self, selected: Masks) -> None:
-        """Take in the selection: new seeds, unless it is the last result, retouched.
+        """Take in the selection: new seeds, unless it is a result, retouched.
 
-        A few faces more are further seeds. Other retouching outlasts the next growth.
+        A few faces more or fewer are seeds. Other retouching outlasts the next growth.
         """
-        alike = {b: len(own) for b, own in self.result.items()} == {
-            b: len(own) for b, own in selected.items()
-        }
-        kept = {b: own & self.result[b] for b, own in selected.items()} if alike else {}
-        if not alike or _count(kept) <= max(0.5 * _count(self.result), _count(self.seeds)):
-            self.seeds, self.result, self._growth = selected, {}, None
-            self.added, self.erased = (
-                {b: np.zeros_like(own) for b, own in selected.items()} for _ in "ae"
-            )
+        alike = _sizes(self.result) == _sizes(selected)
+        if alike:
+            self._undo_to(selected)
+        kept = (
+            _count({bone: own & self.result[bone] for bone, own in selected.items()})
+            if alike
+            else 0
+        )
+        if kept <= max(0.1 * _count(self.result), _count(self.seeds)):
+            nothing = {bone: np.zeros_like(own) for bone, own in selected.items()}
+            self.seeds, self.added, self.erased = selected, nothing, nothing
+            self.result, self._growth, self._steps = {}, None, []
             return
         new = {bone: own & ~self.result[bone] for bone, own in selected.items()}
-        clicked = _count(new) <= MOST_SEEDS
-        for bone, own in selected.items():
-            seeds = (self.seeds[bone] & own) | (new[bone] & clicked)
-            if not np.array_equal(seeds, self.seeds[bone]):
-                self.seeds[bone], self._growth = seeds, None
-            self.added[bone] = (self.added[bone] | new[bone]) & own & ~seeds
-            self.erased[bone] = (self.erased[bone] | self.result[bone]) & ~own
-        self.result = selected
+        gone = {bone: self.result[bone] & ~own for bone, own in selected.items()}
+        if 0 < _count(new) + _count(gone) <= MOST_SEEDS:
+            seeds = {bone: (own | new[bone]) & ~gone[bone] for bone, own in self.seeds.items()}
+            if _count(seeds):
+                self.seeds, self._growth = seeds, None
+        self.added = {b: (self.added[b] | new[b]) & ~gone[b] & ~self.seeds[b] for b in selected}
+        self.erased = {b: (self.erased[b] | gone[b]) & ~new[b] for b in selected}
+        self._remember(selected)
+
+    def _remember(self, result: Masks) -> None:
+        step = _Step(_packed(result), self.seeds, self.added, self.erased)
+        self.result, self._steps = result, [*self._steps[-_MOST_REMEMBERED:], step]
+
+    def _undo_to(self, selected: Masks) -> None:
+        """Go back to an earlier result that the selection is far nearer to, as after Ctrl+Z."""
+        bits = _packed(selected)
+        gaps = [int(np.count_nonzero(step.bits != bits)) for step in self._steps[::-1]]
+        if gaps and min(gaps) < 0.5 * gaps[0]:
+            step = self._steps[::-1][gaps.index(min(gaps))]
+            if step.seeds is not self.seeds:
+                self.seeds, self._growth = step.seeds, None
+            sizes = _sizes(selected)
+            parts = np.split(np.unpackbits(step.bits).astype(bool), np.cumsum(list(sizes.values())))
+            self.result = dict(zip(sizes, parts, strict=False))
+            self.added, self.erased = step.added, step.erased
 
     def set_keep_out(self, points: list[Floats]) -> None:
         """Keep these points out from now on."""
@@ -85,17 +120,25 @@ class Growing:
         _, surface, scan = self._scanned
         if self._growth is None:
             exclude = faces_at(scan.mesh, self.keep_out)
-            self._growth = Growth(scan, surface.triangles(self.seeds), shape, exclude, hollow)
+            seeds = surface.triangles(self.seeds)
+            if len(seeds) > MOST_SEEDS and np.isin(exclude, seeds).any():
+                raise OsteorigError(
+                    "Grow keeps every selected face, also the one to keep out. Click a seed or two "
+                    "amid the surface, then press Grow."
+                )
+            self._growth = Growth(scan, seeds, shape, exclude, hollow)
         self._regrown = None
         if quickly:
             triangles = self._growth.faces(*settings)
         else:
             triangles, self._regrown = grown_fit(self._growth, *settings)
         grown, self.settings = surface.faces(triangles), settings
-        self.result = {
-            bone: (grown.get(bone, own) | self.added[bone]) & ~self.erased[bone]
-            for bone, own in self.seeds.items()
-        }
+        self._remember(
+            {
+                b: (grown.get(b, own) | self.added[b]) & ~self.erased[b]
+                for b, own in self.seeds.items()
+            }
+        )
         chosen = surface.triangles(self.result)
         if self._regrown and np.array_equal(chosen, triangles):
             return self._regrown
@@ -117,3 +160,11 @@ class Growing:
 
 def _count(masks: Masks) -> int:
     return sum(int(np.count_nonzero(own)) for own in masks.values())
+
+
+def _sizes(masks: Masks) -> dict[str, int]:
+    return {bone: len(masks[bone]) for bone in sorted(masks)}
+
+
+def _packed(masks: Masks) -> NDArray[np.uint8]:
+    return np.packbits(np.concatenate([masks[bone] for bone in sorted(masks)]))

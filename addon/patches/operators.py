@@ -69,7 +69,7 @@ class OSTEORIG_OT_grow_patch(_SelectingOperator):
 
     def run(self, context: Context) -> str:
         collection, segment, patch = self.subject(context)
-        settings = grow_settings(context, collection)
+        settings = grow_settings(context)
         fit = selecting.grow_selection(collection, segment, patch, *settings)
         return fit_summary(fit, collection.osteorig.unit) if fit else ""
 

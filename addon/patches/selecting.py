@@ -85,7 +85,7 @@ def choose_patch(collection: Collection, segment: str, name: str) -> None:
     if fit is not None and faces and not resumed:
         look_from(present[0].world_from_segment()[:3, :3] @ _facing(collection, segment, faces))
     context.scene.tool_settings.mesh_select_mode = (False, False, True)
-    growing = _draft.growing if resumed else Growing()
+    growing, length = _draft.growing if resumed else Growing(), _length(present)
     if len(present) == 1 and len(present[0].mesh.polygons) > MOST_SURFELS:
         growing.scan(collection, segment, [present[0].name], _state(collection, segment))
     if not bpy.app.background:
@@ -96,6 +96,7 @@ def choose_patch(collection: Collection, segment: str, name: str) -> None:
     outline = _draft.outline if resumed else outline
     _draft = _Draft((collection.session_uid, segment, name), fit, outline)
     state.limit_reach &= resumed
+    state.length = length
     _draft.growing = growing
     use_tool("click")
 
@@ -184,6 +185,9 @@ def grow_selection(
     for member in present:
         if member.name in growing.result:
             _reselect(member.object, current[member.name], growing.result[member.name])
+    editing = [own for own in present if own.object.mode == "EDIT"]
+    if not all(_untouched(own, growing.result.get(own.name)) for own in editing):
+        return try_selection(collection, segment, name)  # hidden faces cannot be selected
     return draft.fit
 
 
@@ -193,9 +197,7 @@ def follow_settings(context: Context, *, quickly: bool = True) -> None:
     chosen = unstored(context, collection) if is_selecting(context, collection) else None
     if chosen and _draft.growing.result:
         try:
-            grow_selection(
-                collection, *chosen, *grow_settings(context, collection), quickly=quickly
-            )
+            grow_selection(collection, *chosen, *grow_settings(context), quickly=quickly)
         except OsteorigError as error:
             _draft.problem = str(error)
 
@@ -276,6 +278,12 @@ def _draft_of(collection: Collection, segment: str, name: str) -> _Draft:
     if _draft.subject != (collection.session_uid, segment, name):
         _draft = _Draft((collection.session_uid, segment, name))
     return _draft
+
+
+def _length(bones: list[Member]) -> float:
+    """How long some bones are together, however they lie."""
+    points = np.concatenate([bone.triangles().sketch(2000).centres for bone in bones])
+    return float(np.ptp(points @ np.linalg.eigh(np.cov(points.T))[1][:, 2])) if len(points) else 0.0
 
 
 def _state(collection: Collection, segment: str) -> object:

@@ -50,6 +50,7 @@ class OSTEORIG_PG_patching(bpy.types.PropertyGroup):
         subtype="PERCENTAGE",
         update=_follow,
     )
+    length: FloatProperty(description="The length of the chosen patch's bone")
     comparison: StringProperty(description="The last table of choices, as JSON")
 
 
@@ -70,10 +71,8 @@ def is_selecting(context: Context, collection: Collection) -> bool:
     return any(m.object.mode == "EDIT" for m in members(collection, chosen[0]))
 
 
-def grow_settings(context: Context, collection: Collection) -> tuple[float, float | None]:
+def grow_settings(context: Context) -> tuple[float, float | None]:
     """The tolerance as a share, and the reach in the specimen's unit."""
     state = context.scene.osteorig_patching
-    length = max(max(member.object.dimensions) for member in members(collection, state.segment))
-    return round(
-        state.tolerance / 100, 6
-    ), state.reach / 100 * length if state.limit_reach else None
+    reach = state.reach / 100 * state.length if state.limit_reach and state.length else None
+    return round(state.tolerance / 100, 6), reach

@@ -1,5 +1,6 @@
 """A finished specimen as a template: from the scene, a saved scene or a recipe."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,9 @@ from ...core.anatomy.build import build_specimen
 from ...core.anatomy.checks import loose_joints
 from ...core.anatomy.recipe_file import read_recipe
 from ...core.anatomy.specimen import Specimen
+from ...core.anatomy.storage import fit_from_table
 from ...core.errors import OsteorigError
+from ...core.fits.result import Fit
 from ...core.geometry.arrays import Floats, Ints
 from ...core.geometry.mesh import Mesh, join_meshes
 from ...core.patches.transfer import faces_under
@@ -28,13 +31,13 @@ class TemplateBone:
     """A segment's surface with what is finished on it, in its own coordinates.
 
     Attributes:
-        patches: The shape and the triangles of each.
+        patches: The fit and the triangles of each.
         axes: The signed axis of each patch whose sign is settled.
         placement: `world_from_segment`, if it articulates there with the segment above it.
     """
 
     mesh: Mesh
-    patches: Mapping[str, tuple[str, Ints]]
+    patches: Mapping[str, tuple[Fit, Ints]]
     landmarks: Mapping[str, Floats]
     axes: Mapping[str, Floats]
     placement: Floats | None
@@ -70,7 +73,7 @@ def template_of(collection: Collection, segments: set[str] | None = None) -> Tem
                 surface.mesh,
                 {
                     own.name: (
-                        own.shape,
+                        fit_from_table(json.loads(own.fit), own.name),
                         surface.triangles(stored_faces(collection, segment.name, own.name)),
                     )
                     for own in records
@@ -114,7 +117,7 @@ def _from_recipe(path: Path) -> Template:
             given.surface,
             {
                 patch: (
-                    specimen.segments[name].fits[patch].shape,
+                    specimen.segments[name].fits[patch],
                     faces_under(given.surface, join_meshes(parts)),
                 )
                 for patch, parts in given.patches.items()

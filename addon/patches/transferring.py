@@ -8,8 +8,10 @@ import numpy as np
 from ...core.anatomy.standard import other_side
 from ...core.errors import OsteorigError
 from ...core.fits.result import Fit
+from ...core.fits.warnings import relevant
 from ...core.geometry.arrays import Floats
 from ...core.patches.matching import Match, OtherSideError, match_bones
+from ...core.patches.regrow import inherited
 from ...core.patches.transfer import Transferred, matching_faces, matching_point
 from ...core.progress import Steps
 from ..common.objects import to_object_mode
@@ -171,10 +173,11 @@ def _store(collection: Collection, found: _Found, source: str, outcome: Outcome)
     segment, match = found.segment, found.match
     for name, patch in found.patches.items():
         records = store.segment_of(collection, segment).patches
+        theirs = found.bone.patches[found.names[name]][0]
         if name not in records:
-            add_record(records, name, found.bone.patches[found.names[name]][0])
+            add_record(records, name, theirs.shape)
         try:
-            amend = partial(_with_warnings, match.warnings + patch.warnings)
+            amend = partial(_with_doubts, theirs, match, patch)
             keep_patch(collection, segment, name, found.surface.faces(patch.faces), amend)
         except OsteorigError as error:
             outcome.problems.append(str(error))
@@ -195,5 +198,10 @@ def _store(collection: Collection, found: _Found, source: str, outcome: Outcome)
         outcome.warnings.extend(f"{label}: {text}" for text in match.warnings)
 
 
-def _with_warnings(warnings: tuple[str, ...], fit: Fit) -> Fit:
-    return replace(fit, warnings=(*warnings, *fit.warnings))
+def _with_doubts(template: Fit, match: Match, patch: Transferred, fit: Fit) -> Fit:
+    """A transferred patch is no surer than the template's."""
+    known = relevant(template, axis_used=False)[: 0 if relevant(fit, axis_used=False) else 1]
+    theirs = [f"Of the template's own patch: {text}" for text in known]
+    return replace(
+        inherited(fit, template, match.matrix), warnings=(*patch.warnings, *theirs, *fit.warnings)
+    )

@@ -128,7 +128,7 @@ def set_axis_sign(collection: Collection, segment: str, patch: str, *, flip: boo
     signed = {f"{name}: {key}": s.fits[key].axis for name, s in built.items() for key in s.signs}
     if f"{segment}: {patch}" not in signed:
         raise unknown("axis", f"{segment}: {patch}", signed)
-    original = original_of(segment_of(collection, segment))
+    original = original_of(collection, segment)
     if f"{original}: {patch}" in signed:
         segment, flip = original, False
     axis = np.asarray(signed[f"{segment}: {patch}"]) * (-1 if flip else 1)

@@ -21,7 +21,7 @@ from ..common.objects import frame_objects, hide_default_cube, new_mesh_object, 
 from ..common.types import Collection
 from . import store
 from .members import assign, members
-from .mirrors import Mirror
+from .mirrors import Mirror, note_copies
 from .patches import add_record, digest, patch_parts, sketch_surface, write_faces
 from .properties import to_text
 
@@ -105,7 +105,7 @@ def _store_segment(collection: Collection, segment: Segment, recipe: Recipe | No
     stored = store.segment_of(collection, segment.name)
     stored.placement, stored.virtual = to_text(segment.placement), to_text(segment.virtual)
     if segment.mirrored:
-        stored.mirror = to_text(Mirror(bones=dict.fromkeys(stored.members.keys(), "")))
+        note_copies(collection, segment.name, Mirror(), (own.object for own in stored.members))
     for points, source in (
         (stored.markers, segment.markers),
         (stored.landmarks, segment.landmarks),
@@ -118,6 +118,7 @@ def _store_segment(collection: Collection, segment: Segment, recipe: Recipe | No
     for name, fit in segment.fits.items():
         patch = add_record(stored.patches, name, fit.shape)
         patch.fit = to_text(fit)
+        patch.variants[0].grown = patch.fit if fit.regrown else ""
         patch.carried = to_text(segment.carried[name]) if name in segment.carried else ""
         if recipe and name in recipe.segments[segment.name].patches:
             _store_faces(collection, segment.name, name, recipe)

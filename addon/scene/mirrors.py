@@ -1,14 +1,19 @@
 """What a mirror copy remembers of its original."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+import uuid
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
+from ...core.anatomy.standard import other_side
 from ...core.geometry.arrays import Floats
 from ..common.types import Collection
-from .properties import OSTEORIG_PG_segment
+from .properties import OSTEORIG_PG_segment, to_text
+
+_COPY, _ORIGINAL = "osteorig_mirror_copy", "osteorig_mirror_original"
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,11 +24,28 @@ class Mirror:
         of: The original segment; a half girdle's is its own.
         matrix: From the original's coordinates to the copy's.
         bones: The name of each copy's original, by `Member.name`.
+        tag: What the meshes of both carry, so that a scan which takes one's name is not mistaken.
     """
 
     of: str = ""
     matrix: Floats = field(default_factory=lambda: np.eye(4))
     bones: Mapping[str, str] = field(default_factory=dict)
+    tag: str = ""
+
+
+def note_copies(
+    collection: Collection,
+    segment: str,
+    mirror: Mirror,
+    copies: Iterable[Any],
+    originals: Iterable[Any] = (),
+) -> None:
+    """Record that some of a segment's mesh objects are mirror copies, and of which."""
+    tag = uuid.uuid4().hex
+    for key, objects in ((_COPY, copies), (_ORIGINAL, originals)):
+        for obj in objects:
+            obj.data[key] = tag
+    collection.osteorig.segments[segment].mirror = to_text(replace(mirror, tag=tag))
 
 
 def mirror_of(segment: OSTEORIG_PG_segment) -> Mirror | None:
@@ -31,17 +53,26 @@ def mirror_of(segment: OSTEORIG_PG_segment) -> Mirror | None:
     if not segment.mirror:
         return None
     stored = json.loads(segment.mirror)
-    found = Mirror(stored["of"], np.array(stored["matrix"]), stored["bones"])
-    return found if not found.bones or any(own in segment.members for own in found.bones) else None
+    found = Mirror(**stored | {"matrix": np.array(stored["matrix"])})
+    return found if _holds(segment, _COPY, found.tag) or not (segment.members or found.of) else None
 
 
 def copy_of(collection: Collection, segment: str) -> tuple[str, Mirror] | None:
-    """The name of the segment that holds a segment's mirror copies, and its record of them."""
-    known = ((own.name, mirror_of(own)) for own in collection.osteorig.segments)
-    return next(((name, own) for name, own in known if own and own.of == segment), None)
+    """The name of the segment whose mirror copies follow a segment, and its record of them."""
+    segments = collection.osteorig.segments
+    for name, mirror in ((own.name, mirror_of(own)) for own in segments):
+        if mirror and mirror.of == segment and _holds(segments[segment], _ORIGINAL, mirror.tag):
+            return name, mirror
+    return None
 
 
-def original_of(segment: OSTEORIG_PG_segment) -> str:
+def original_of(collection: Collection, segment: str) -> str:
     """The other segment whose axis signs this one follows; empty if there is none."""
-    mirror = mirror_of(segment)
-    return mirror.of if mirror and mirror.of != segment.name else ""
+    twin = other_side(segment) or ""
+    copy = copy_of(collection, twin) if twin in collection.osteorig.segments else None
+    return twin if copy and copy[0] == segment else ""
+
+
+def _holds(segment: OSTEORIG_PG_segment, key: str, tag: str) -> bool:
+    """Whether a segment has a mesh with that tag. A deleted one may be restored, and counts."""
+    return any(own.object is None or own.object.data.get(key) == tag for own in segment.members)

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,14 @@ import numpy as np
 from ...core.anatomy.doubts import patch_warnings
 from ...core.anatomy.features import about, carried_by
 from ...core.anatomy.standard import other_side
+from ...core.anatomy.storage import fit_from_table
 from ...core.errors import OsteorigError, unknown
 from ...core.fits.result import Fit
 from ...core.fits.shapes import fit_shape
 from ...core.fits.warnings import relevant
 from ...core.geometry.arrays import Bools, Ints
 from ...core.geometry.mesh import Mesh, join_meshes
+from ...core.patches.regrow import tidied
 from ..common.objects import gather, read_triangles, to_object_mode
 from ..common.types import Collection
 from .members import Member, members, sync_segment
@@ -135,10 +138,7 @@ def store_patch(collection: Collection, segment: str, name: str, faces: Faces) -
 def keep_patch(
     collection: Collection, segment: str, name: str, faces: Faces, amend: Amend | None = None
 ) -> Fit:
-    """`store_patch`, with what is known of the fit beyond its faces.
-
-    A mirror copy that had the same faces takes the new ones too.
-    """
+    """`store_patch`, with what is known of the fit beyond its faces."""
     to_object_mode()
     present = members(collection, segment, deleted=True)
     known = {m.object.name: m.name for m in present if m.object} | {m.name: m.name for m in present}
@@ -147,19 +147,22 @@ def keep_patch(
             raise unknown("object", bone, known, segment)
     faces = {known[bone]: chosen for bone, chosen in faces.items()}
     sync_segment(collection, segment, place=True)
-    twin, twin_name, before = mirrored_faces(collection, segment, name)
-    fit = _fit(collection, segment, name, patch_parts(collection, segment, faces), amend)
-    write_faces(collection, segment, name, faces)
-    copied = stored_faces(collection, twin, twin_name) if before else {}
-    if (
-        copied
-        and same_faces(before, copied)
-        and (after := mirrored_faces(collection, segment, name)[2])
-    ):
-        write_faces(collection, twin, twin_name, after)
-        refit(collection, twin, twin_name)
+    with copy_following(collection, segment, name):
+        fit = _fit(collection, segment, name, patch_parts(collection, segment, faces), amend)
+        write_faces(collection, segment, name, faces)
     rebuild(collection)
     return fit
+
+
+@contextmanager
+def copy_following(collection: Collection, segment: str, name: str) -> Iterator[None]:
+    """Change a patch's faces within this, and a mirror copy that had the same follows."""
+    twin, twin_name, before = mirrored_faces(collection, segment, name)
+    follows = before and same_faces(before, stored_faces(collection, twin, twin_name))
+    yield
+    if follows and (after := mirrored_faces(collection, segment, name)[2]):
+        write_faces(collection, twin, twin_name, after)
+        refit(collection, twin, twin_name)
 
 
 def mirrored_faces(
@@ -269,6 +272,11 @@ def _fit(
             raise OsteorigError("It has no faces. Select the joint surface, then store it.")
         fit = fit_shape(patch.shape, join_meshes(parts.values()))
     fit, patch.note = amend(fit) if amend else fit, ""
+    # Faces that are stored again, or only tidied, still owe as much to the first click.
+    (choice,) = (own for own in patch.variants if own.number == patch.variant)
+    if not fit.regrown and (earlier := choice.grown or patch.fit):
+        fit = tidied(fit, fit_from_table(json.loads(earlier), name))
+    choice.grown = to_text(fit) if fit.regrown else ""
     patch.fit, patch.source, patch.stale, patch.carried = to_text(fit), digest(parts), False, ""
     form = form_of(collection, segment)
     loose = form is not None and not any(rule.directions for rule in form.axes.values())

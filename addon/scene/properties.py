@@ -129,6 +129,7 @@ class OSTEORIG_PG_variant(bpy.types.PropertyGroup):
     """One named choice of faces for a patch."""
 
     number: IntProperty()
+    grown: StringProperty(description="Its last fit, if that had a spread from regrowing")
 
 
 class OSTEORIG_PG_patch(bpy.types.PropertyGroup):

@@ -10,6 +10,10 @@ from ..errors import OsteorigError, listing
 from ..fits.result import Fit
 from ..geometry.arrays import Floats, Ints
 from ..geometry.mesh import Mesh, join_meshes
+from ..patches.grow import Growth
+from ..patches.regrow import grown_fit
+from ..patches.seeds import nearest_face
+from ..patches.surfels import Scan
 from . import fields
 from .features import about
 
@@ -119,17 +123,13 @@ def _grown(
     entries: list[_Seeded], shape: str, hollow: bool | None
 ) -> tuple[dict[_Seeded, list[Mesh]], Fit, list[str]]:
     """Each entry's share of the patch, by mesh; the fit; and a warning for seeds off the bone."""
-    from ..patches.grow import Growth
-    from ..patches.regrow import grown_fit
-    from ..patches.seeds import faces_at
-    from ..patches.surfels import Scan
-
     seeds = [(entry, *_landing(entry.meshes, point)) for entry in entries for point in entry.seeds]
     meshes = list(dict.fromkeys(mesh for _, mesh, _, _ in seeds))
     whole = join_meshes(meshes)
     first = dict(zip(meshes, np.cumsum([0, *(len(own.faces) for own in meshes)]), strict=False))
     numbers = np.array([first[mesh] + face for _, mesh, face, _ in seeds])
-    exclude = faces_at(whole, np.concatenate([entry.exclude for entry in entries]))
+    outside = [nearest_face(whole, point) for entry in entries for point in entry.exclude]
+    exclude = [face for face, _ in outside]
     settings = {key: own for entry in entries for key, own in entry.settings.items()}
     faces, fit = grown_fit(Growth(Scan(whole), numbers, shape, exclude, hollow), **settings)
     parts: dict[_Seeded, list[Mesh]] = {entry: [] for entry in entries}
@@ -140,16 +140,11 @@ def _grown(
         nearest = np.array([entries.index(seeds[index][0]) for index in here])[gaps.argmin(axis=1)]
         for index in np.unique(nearest):
             parts[entries[index]].append(whole.subset(own[nearest == index]))
-    far = [
-        f"A seed lies {gap:.3g} from its mesh. Give seeds in the mesh's own coordinates and unit."
-        for _, mesh, _, gap in seeds
-        if gap > FAR * np.ptp(mesh.vertices, axis=0).max()
-    ]
-    return parts, fit, far[:1]
+    gap = max(*(seed[3] for seed in seeds), *(gap for _, gap in outside), 0.0)
+    far = f"A seed lies {gap:.3g} from its mesh. Give seeds in the mesh's own coordinates and unit."
+    return parts, fit, [far] * bool(gap > FAR * np.ptp(whole.vertices, axis=0).max())
 
 
 def _landing(meshes: list[Mesh], point: Floats) -> tuple[Mesh, int, float]:
     """The mesh and the face nearest to a point, and how far away it is."""
-    from ..patches.seeds import nearest_face
-
     return min(((mesh, *nearest_face(mesh, point)) for mesh in meshes), key=lambda at: at[2])

@@ -4,19 +4,23 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from ..errors import OsteorigError
 from ..geometry.arrays import Bools, Floats, Ints, dots, squared_distances, unit
 from ..geometry.mesh import Mesh
 from ..geometry.transforms import apply, nearest_rotation
 
+if TYPE_CHECKING:
+    from scipy.spatial import KDTree
+
 POINTS = 30_000
 _SLIDING = 0.05  # the weight of a gap along the surface, against one through it
 _TRIMMED = 0.97  # of the pairs count: a bone may be chipped
 _STIFFNESS = 0.01
+_LONGEST_STEP = 0.5  # where the two are so unlike that nothing holds them
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +39,8 @@ class Cloud:
     @cached_property
     def tree(self) -> KDTree:
         """The points, for finding the nearest."""
+        from scipy.spatial import KDTree
+
         return KDTree(self.points, 24, balanced_tree=False, compact_nodes=False)
 
     @cached_property
@@ -138,6 +144,7 @@ def fitted(
             normal[index, index] += stiff
             pull[index] -= stiff * np.sum(strain * moves[index])
         step = np.linalg.solve(normal + 1e-9 * np.eye(len(pull)), pull)
+        step /= max(np.abs(step).max() / _LONGEST_STEP, 1.0)
         bent = np.tensordot(step[4 : len(moves)], moves[4:], 1)
         strain += bent
         turn = nearest_rotation(np.eye(3) + np.tensordot(step[:3], moves[:3], 1))

@@ -78,16 +78,23 @@ def _segment(name: str, hints: Mapping[str, Sequence[str]], default_side: str) -
 
 
 def _split(word: str, known: set[str]) -> list[str]:
-    """Two words from a side and a bone's whole name run together: "rfemur" or "femurleft".
+    """Two words from a side and a bone's name run together: "rfemur", "ltib" or "femurleft".
 
-    A last letter is never a side, since "tibial" and "fibular" end so.
+    A last letter after an "a" is never a side, since "tibial" and "fibular" end so.
     """
     if word not in known:
-        cuts = [(side, word.removeprefix(side)) for side in ("right", "left", "r", "l")]
-        for side, rest in [*cuts, *((side, word.removesuffix(side)) for side in _SIDES)]:
-            if rest != word and any(_score(rest, hint) == 2 for hint in known):
-                return [side, rest]
+        for side in ("right", "left", "r", "l"):
+            after, before = word.removeprefix(side), word.removesuffix(side)
+            if after != word and any(_is_form_of(after, hint) for hint in known):
+                return [side, after]
+            adjective = len(side) == 1 and before.endswith("a")
+            if before != word and not adjective and any(_score(before, h) == 2 for h in known):
+                return [side, before]
     return [word]
+
+
+def _is_form_of(word: str, hint: str) -> bool:
+    return _score(word, hint) == 2 or (len(word) >= _SHORTEST_STEM and hint.startswith(word))
 
 
 def _score(word: str, hint: str) -> int:

@@ -8,8 +8,9 @@ import numpy as np
 from ..errors import OsteorigError
 from ..fits.result import Fit, Regrown
 from ..fits.shapes import fit_shape
-from ..geometry.arrays import Ints, squared_distances
+from ..geometry.arrays import Floats, Ints, squared_distances
 from ..geometry.mesh import Mesh
+from ..geometry.transforms import apply, normalised
 from .grow import Grown, Growth
 from .search import DEFAULT_TOLERANCE, SETTLE_CELLS
 from .seeds import Ground, free_of, spread_out
@@ -52,9 +53,21 @@ def grown_fit(
 
 def tidied(fit: Fit, grown: Fit) -> Fit:
     """The fit of a grown patch that was then retouched. A small change keeps its spread."""
-    if abs(fit.area - grown.area) > TIDYING * grown.area:
+    moved = np.linalg.norm(fit.patch_centre - grown.patch_centre) / np.sqrt(grown.area)
+    if max(abs(fit.area / grown.area - 1), moved) > TIDYING:
         return fit
     return replace(fit, regrown=tuple(_moved_like(fit, grown, own) for own in grown.regrown))
+
+
+def inherited(fit: Fit, template: Fit, matrix: Floats) -> Fit:
+    """The fit of a transferred patch, with its template's spread, carried by a 4x4 matrix."""
+
+    def image(own: Fit | Regrown) -> Regrown:
+        axis = None if own.axis is None else normalised(matrix[:3, :3] @ own.axis)
+        return Regrown(apply(matrix, own.centroid), axis)
+
+    moved = (_moved_like(fit, image(template), image(own)) for own in template.regrown)
+    return replace(fit, regrown=tuple(moved))
 
 
 def _nearby(growth: Growth, grown: Grown) -> list[Ground]:
@@ -92,7 +105,7 @@ def rough_fit(mesh: Mesh, faces: Ints, shape: str) -> Fit:
     return fit_shape(shape, mesh.subset(faces[faces % (2 * step - 1) == 0]))
 
 
-def _moved_like(fit: Fit, before: Fit, after: Fit | Regrown) -> Regrown:
+def _moved_like(fit: Fit, before: Fit | Regrown, after: Fit | Regrown) -> Regrown:
     """Where a fit goes if it changes as another did."""
     axis = None
     if fit.axis is not None and before.axis is not None and after.axis is not None:

@@ -6,8 +6,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse.csgraph import dijkstra
-from scipy.spatial import KDTree
 
 from ..errors import OsteorigError
 from ..geometry.arrays import Bools, Floats, Ints, dots, squared_distances
@@ -166,6 +164,9 @@ def free_of(scan: Scan, seeds: Ints, exclude: Ints) -> Bools | None:
 
     Distance runs over the surface and bends add to it, so the border is drawn to a crease.
     """
+    from scipy.sparse.csgraph import dijkstra
+    from scipy.spatial import KDTree
+
     if not len(exclude):
         return None
     trees = [KDTree(scan.mesh.centres[faces]) for faces in (seeds, exclude)]

@@ -8,15 +8,17 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import coo_matrix, csr_matrix, identity, triu
-from scipy.sparse.csgraph import connected_components
 
 from ..errors import OsteorigError
 from ..geometry.arrays import Bools, Floats, Ints, dots, squared_distances
 from ..geometry.mesh import Mesh
 from ..geometry.topology import pieces, welded
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
 
 MOST_SURFELS = 100_000  # a mesh with more faces is merged to about this many before anything else
 _OPPOSED = -0.3  # the cosine between the two sides of a thin wall, at most
@@ -61,6 +63,8 @@ class Surfels:
     @cached_property
     def curvatures(self) -> Floats:
         """Each surfel's curvature tensor (N, 3, 3): how its normal changes with a step."""
+        from scipy.sparse import csr_matrix
+
         first, second = self.points.take(self.links.T, axis=0)
         products = (self.turns[:, :, None] * (second - first)[:, None, :]).reshape(-1, 9)
         ends = (self.links.T.ravel(), np.tile(np.arange(len(self.links)), 2))
@@ -70,6 +74,8 @@ class Surfels:
 
     def graph(self, values: Floats) -> csr_matrix:
         """A sparse matrix (N, N) with one value for each link."""
+        from scipy.sparse import coo_matrix
+
         return coo_matrix((values, self.links.T), (len(self.areas),) * 2).tocsr()
 
     def gaps(self, points: Floats) -> Floats:
@@ -78,6 +84,8 @@ class Surfels:
 
     def pieces(self, chosen: Bools) -> Ints:
         """Which connected piece (N,) each chosen surfel is in. The others stand alone."""
+        from scipy.sparse.csgraph import connected_components
+
         # Turning a link back on itself is much faster than building a new graph without it.
         graph, first, second = self._rewired
         graph.indices = np.where(chosen.take(first) & chosen.take(second), second, first)
@@ -122,6 +130,8 @@ class Surfels:
 
     @cached_property
     def _blur(self) -> csr_matrix:
+        from scipy.sparse import csr_matrix, identity
+
         alike = (
             dots(*_directions(self.vector_areas, self.areas).take(self.links.T, axis=0)) > _OPPOSED
         )
@@ -198,6 +208,8 @@ class Scan:
         return places @ np.array([1 << 40, 1 << 20, 1])
 
     def _from_faces(self, faces: Ints, cell: float) -> Surfels:
+        from scipy.sparse import coo_matrix, triu
+
         mesh = self.mesh
         centres, areas = mesh.centres.take(faces, axis=0), mesh.areas[faces]
         vectors, owners = mesh.vector_areas.take(faces, axis=0), np.arange(len(faces))

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from ..errors import OsteorigError
 from ..geometry.arrays import Bools, Floats, Ints, dots, squared_distances
@@ -46,13 +45,13 @@ def transfer_patch(source: Mesh, faces: Ints, target: Mesh, *, mirror: bool = Fa
         OsteorigError: If the bones are not alike, or the target lacks that part of the surface.
     """
     chosen = checked_faces(source, faces, "template face")
-    match = match_bones(source, target, mirror=mirror)
-    found = matching_faces(source, chosen, target, match)
-    return Transferred(found.faces, found.gap, found.coverage, match.warnings + found.warnings)
+    return matching_faces(source, chosen, target, match_bones(source, target, mirror=mirror))
 
 
 def matching_faces(source: Mesh, faces: Ints, target: Mesh, match: Match) -> Transferred:
-    """A patch on the bone that its own was matched to. Its warnings are of the patch alone."""
+    """A patch on the bone that its own was matched to."""
+    from scipy.spatial import KDTree
+
     patch = source.subset(faces)
     if not patch.areas.sum() > 0:
         raise OsteorigError("The template's patch is empty. Select its faces first.")
@@ -90,7 +89,7 @@ def matching_faces(source: Mesh, faces: Ints, target: Mesh, match: Match) -> Tra
         warnings.append(f"Only {coverage:.0%} of the patch was found. The bone may be worn there.")
     if gap > POOR * reach:
         warnings.append("The template fits the bone badly round this patch. Look at it.")
-    return Transferred(found, gap, coverage, tuple(warnings))
+    return Transferred(found, gap, coverage, (*match.warnings, *warnings))
 
 
 def faces_under(bone: Mesh, patch: Mesh) -> Ints:

@@ -181,6 +181,7 @@ def test_a_seed_far_from_its_mesh_is_named(tmp_path):
     centre = synthetic_specimen().specimen.segments["femur_right"].fits["head"].centroid
     (warning,) = seeded(tmp_path, f"{{ seeds = [{(SEED + 9 * (SEED - centre)).tolist()}] }}")[1]
     assert "A seed lies 41." in warning
+    assert seeded(tmp_path, f"{{ seeds = [{SEED.tolist()}], exclude = [[900, 0, 0]] }}")[1]
 
 
 @pytest.mark.parametrize(

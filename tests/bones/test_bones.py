@@ -9,6 +9,7 @@ from osteorig.addon.bones.importing import import_bones, loose_objects
 from osteorig.addon.bones.mirroring import midplane_doubts_of
 from osteorig.addon.bones.panels import OSTEORIG_PT_bones
 from osteorig.addon.common.objects import new_mesh_object, read_triangles, select_only, world_matrix
+from osteorig.addon.patches.choices import add_choice, use_choice
 from osteorig.addon.scene import edits, store
 from osteorig.addon.scene.members import assign, members, segment_holding
 from osteorig.addon.scene.patches import store_patch
@@ -216,11 +217,47 @@ def test_mirrored_is_stated_until_a_scan_replaces_the_copy(blank, tmp_path):
     segments = json.loads((tmp_path / "s.json").read_text(encoding="utf-8"))["segments"]
     assert [name for name, own in segments.items() if own.get("mirrored")] == ["femur_left"]
     blank.ops.osteorig.unassign_bones(bone="femur_left")
+    blank.data.objects.remove(blank.data.objects["femur_left"])
     assign(
         collection,
         "femur_left",
-        [new_mesh_object("scan", made.meshes["femur_left"]["femur_left"], collection)],
+        [new_mesh_object("femur_left", made.meshes["femur_left"]["femur_left"], collection)],
     )
     assert not store.specimen_of(collection).segments["femur_left"].mirrored
     blank.ops.osteorig.open_specimen(filepath=str(tmp_path / "s.json"))
     assert store.specimen_of(store.active(blank.context)).segments["femur_left"].mirrored
+
+
+def test_a_copy_does_not_follow_a_new_scan_of_its_original(blank):
+    collection, made = patched_bones(["pelvis", "femur_right"]), synthetic_specimen(scan="apart")
+    blank.ops.osteorig.mirror_bones(plane="sockets")
+    before = current_specimen(collection).segments["femur_left"].fits["condyles"].axis
+    blank.ops.osteorig.unassign_bones(bone="femur_right")
+    blank.data.objects.remove(blank.data.objects["femur_right"])
+    assign(
+        collection,
+        "femur_right",
+        [new_mesh_object("femur_right", made.meshes["femur_right"]["femur_right"], collection)],
+    )
+    for patch, faces in made.patches["femur_right"].items():
+        store_patch(collection, "femur_right", patch, faces)
+    for _ in range(2):
+        blank.ops.osteorig.flip_axis(segment="femur_right", patch="condyles")
+        left = current_specimen(collection).segments["femur_left"]
+        assert left.mirrored and left.fits["condyles"].axis == pytest.approx(before)
+    blank.ops.osteorig.flip_axis(segment="femur_left", patch="condyles")
+    assert current_specimen(collection).segments["femur_left"].fits[
+        "condyles"
+    ].axis == pytest.approx(-before)
+
+
+def test_a_copy_follows_the_choice_in_use(blank):
+    collection = patched_bones(["pelvis", "femur_right"])
+    blank.ops.osteorig.mirror_bones(plane="sockets")
+    whole = current_specimen(collection).segments["femur_left"].fits["head"].area
+    add_choice(collection, "femur_right", "head", "Less")
+    head = synthetic_specimen().patches["femur_right"]["head"]["femur_right"]
+    store_patch(collection, "femur_right", "head", {"femur_right": head[:2000]})
+    assert current_specimen(collection).segments["femur_left"].fits["head"].area < 0.6 * whole
+    use_choice(collection, "femur_right", "head", "First choice")
+    assert current_specimen(collection).segments["femur_left"].fits["head"].area == whole

@@ -14,7 +14,7 @@ from osteorig.core.synthetic.forms import phalanx
 from osteorig.core.synthetic.specimen import synthetic_specimen
 from support.ostrich import ostrich_recipe
 from support.real import bones, femur, rex
-from support.surfaces import anywhere, degrees_between, overlap, shuffled, subdivided
+from support.surfaces import anywhere, ball, degrees_between, overlap, shuffled, subdivided
 
 MADE = synthetic_specimen()
 RIGHT, LEFT = (MADE.meshes[name][name] for name in ("femur_right", "femur_left"))
@@ -142,3 +142,11 @@ def test_the_ostrichs_left_socket_is_found_from_its_right(data):
     found = transfer_patch(mesh, mesh.faces_of(right), mesh, mirror=True)
     proposed, chosen = fit_shape("sphere", mesh.subset(found.faces)), fit_shape("sphere", left)
     assert np.linalg.norm(proposed.centroid - chosen.centroid) < 0.15 * chosen.radius
+
+
+@pytest.mark.parametrize("shape", [(1, 1, 0), (1, 1e-4, 0), (1, 1, 1)])
+@pytest.mark.parametrize("as_template", [False, True])
+def test_a_sheet_a_sliver_or_a_ball_is_no_femur(shape, as_template):
+    other = ball().transformed(np.diag([*shape, 1.0]) + 1e-12 * np.eye(4))
+    with pytest.raises(OsteorigError, match="too unlike"):
+        transfer_patch(*((other, [0], RIGHT) if as_template else (RIGHT, CONDYLES, other)))

@@ -1,6 +1,7 @@
 """Grow's steering and the transfer from a template, through their operators."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -16,7 +17,9 @@ from osteorig.addon.patches.templates import read_template
 from osteorig.addon.scene import edits, members, store
 from osteorig.addon.scene.load import load_into_scene
 from osteorig.addon.scene.patches import stored_faces
+from osteorig.addon.scene.properties import to_text
 from osteorig.core import OsteorigError, build_specimen, grow_patch, read_recipe
+from osteorig.core.fits.result import Regrown
 from osteorig.core.geometry.transforms import angle_between
 from osteorig.core.patches.seeds import faces_at
 from osteorig.core.synthetic.export import write_synthetic
@@ -59,11 +62,11 @@ def head(blank):
 
 
 def test_the_selection_follows_the_reach_and_comes_back(blank, head):
-    _, obj, seeds, selected = head
+    _, _, seeds, selected = head
     state, whole = blank.context.scene.osteorig_patching, selected()
     state.reach, state.limit_reach = 8, True
     gaps = np.linalg.norm(FEMUR.centres[selected()] - FEMUR.centres[seeds], axis=1)
-    assert gaps.max() == pytest.approx(0.08 * max(obj.dimensions), rel=0.05)
+    assert gaps.max() == pytest.approx(0.08 * (58 + 4.6 + 5), rel=0.05)
     state.reach = 0.1
     assert "not like a sphere" in selecting.steering(blank.context, head[0])[2]
     state.limit_reach = False
@@ -239,3 +242,68 @@ def test_one_persons_leg_gives_the_others_both_legs(blank, data):
             )
         hip = specimen.segments["pelvis"].axes[f"hip_{side}"]
         assert angle_between(hip, frames[f"hip_{side[0]} in pelvis"]) < 5
+
+
+def grown_again(blank, tolerance):
+    blank.context.scene.osteorig_patching.tolerance = tolerance
+    blank.ops.osteorig.grow_patch()
+
+
+def test_an_undone_slider_is_not_taken_for_painting(blank, head):
+    _, obj, _, selected = head
+    state, whole = blank.context.scene.osteorig_patching, selected()
+    state.reach, state.limit_reach = 6, True
+    small = selected()
+    state.reach = 8
+    select(obj, np.setdiff1d(whole, selected()))  # what Ctrl+Z would bring back
+    state.reach = 6
+    assert np.array_equal(selected(), small)
+
+
+def test_erasing_most_of_a_patch_and_its_seed_is_kept(blank, head):
+    _, obj, seeds, selected = head
+    whole = selected()
+    erased = np.union1d(whole[: len(whole) * 6 // 10], seeds)
+    select(obj, erased, False)
+    grown_again(blank, 11)
+    assert len(np.setxor1d(selected(), np.setdiff1d(whole, erased))) < 0.02 * len(whole)
+
+
+def test_hidden_faces_are_not_in_the_preview(blank, head):
+    collection, obj, seeds, selected = head
+    whole = selected()
+    blank.ops.mesh.select_all(action="DESELECT")
+    select(obj, whole[-900:])
+    blank.ops.mesh.hide()
+    select(obj, seeds)
+    blank.ops.osteorig.grow_patch()
+    shown = selecting.preview(blank.context, collection)
+    assert shown.area == pytest.approx(FEMUR.areas[selected()].sum(), rel=1e-4)
+    assert shown.area < 0.9 * FEMUR.areas[whole].sum()
+
+
+def test_the_spread_outlasts_a_second_look_and_another_choice(blank, head):
+    ops, record = blank.ops.osteorig, head[0].osteorig.segments["femur_right"].patches["head"]
+    ops.store_patch()
+    ops.choose_patch(segment="femur_right", patch="head")
+    ops.store_patch()
+    assert len(store.fit_of(record).regrown) == 8
+    ops.add_choice(name="Half")
+    select(head[1], head[3]()[:1500], False)
+    ops.store_patch()
+    assert not store.fit_of(record).regrown
+    ops.use_choice(name="First choice")
+    assert len(store.fit_of(record).regrown) == 8
+
+
+def test_a_templates_doubt_comes_with_its_patch(blank):
+    template = patched_bones(["femur_right"])
+    record = template.osteorig.segments["femur_right"].patches["condyles"]
+    fit = store.fit_of(record)
+    record.fit = to_text(
+        replace(fit, regrown=(Regrown(fit.centroid + np.array([3.0, 0, 0]), fit.axis),) * 2)
+    )
+    second = bare_bones(["femur_right"], scale=2.0, scan="together")
+    blank.ops.osteorig.transfer_patches(template=template.name)
+    (warning,) = store.specimen_of(second).segments["femur_right"].doubts["condyles"]
+    assert "where you clicked" in warning and "moves them by 6 mm" in warning

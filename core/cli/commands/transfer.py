@@ -44,7 +44,7 @@ def run(arguments: argparse.Namespace) -> None:
         found = matching_faces(source, faces, target, match)
     with keeping([arguments.out]) as kept:
         write_mesh(arguments.out, target.subset(found.faces))
-    warnings = [*match.warnings, *found.warnings, *kept]
+    warnings = [*found.warnings, *kept]
     if arguments.json:
         figures = {"scale": match.scale, "misfit": match.misfit, "gap": found.gap}
         print(
