@@ -11,7 +11,7 @@ from ..common.panels import Panel, Status, StepPanel, button, notes, paragraph, 
 from ..common.types import Collection, Context, UILayout
 from ..common.views import is_isolated
 from ..overlay.figures import labelled_joint
-from ..patches.selecting import missing_landmarks, missing_patches
+from ..patches.missing import missing_landmarks, missing_patches
 from ..scene import store
 from ..scene.mirrors import original_of
 from ..scene.patches import patch_title

@@ -10,6 +10,7 @@ from ..scene.properties import OSTEORIG_PG_segment
 from . import selecting
 from .choice_operators import OSTEORIG_OT_compare_choices, comparison
 from .editor import draw_editor
+from .missing import missing_landmarks, missing_patches
 from .settings import chosen_patch, is_selecting
 from .transfer_operators import templates_in_scene
 from .transferring import mirrorable, patches_to_select
@@ -26,7 +27,7 @@ class OSTEORIG_PT_patches(StepPanel):
         for patch in patches_to_select(collection, optional=False):
             return Status("todo", f"{patch_title(collection, *patch)}.")
         twins = mirrorable(collection)
-        for landmark in selecting.missing_landmarks(collection):
+        for landmark in missing_landmarks(collection):
             if landmark not in twins:
                 return Status("todo", f"{patch_title(collection, *landmark)}.")
         if twins:
@@ -45,8 +46,8 @@ class OSTEORIG_PT_patches(StepPanel):
         if not segments:
             paragraph(layout, "There are no bones yet. Add them in the Bones step.", "INFO")
             return
-        state, missing = context.scene.osteorig_patching, selecting.missing_patches(collection)
-        missing += selecting.missing_landmarks(collection)
+        state, missing = context.scene.osteorig_patching, missing_patches(collection)
+        missing += missing_landmarks(collection)
         fallback = missing[0][0] if missing else segments[0]
         opened = state.segment if state.segment in segments else fallback
         if left := selecting.unstored(context, collection):

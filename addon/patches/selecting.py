@@ -4,7 +4,6 @@ import zlib
 from dataclasses import dataclass, field
 from typing import Any
 
-import bmesh
 import bpy
 import numpy as np
 
@@ -28,15 +27,14 @@ from ..scene import store
 from ..scene.members import Member, members
 from ..scene.patches import (
     keep_patch,
-    landmark_names,
     patch_label,
-    patch_names,
     patch_of,
     patch_parts,
     stored_faces,
     warnings_of,
 )
 from .brush import use_tool
+from .faces import is_selected, reselect, select_faces
 from .growing import Growing
 from .settings import chosen_patch, grow_settings, is_selecting
 from .surface import SegmentSurface
@@ -70,7 +68,7 @@ def choose_patch(collection: Collection, segment: str, name: str) -> None:
     # Someone who left edit mode with Tab comes back to the selection that they had.
     resumed = _draft.subject == (collection.session_uid, segment, name)
     for member in () if resumed else present:
-        _select(member.mesh, faces.get(member.name))
+        select_faces(member.mesh, faces.get(member.name))
     state = context.scene.osteorig_patching
     state.segment, state.patch, context.scene.osteorig.step = segment, name, "patches"
     objects = [member.object for member in present]
@@ -167,7 +165,7 @@ def grow_selection(
     """
     draft, present = _draft_of(collection, segment, name), members(collection, segment)
     growing, current = draft.growing, draft.growing.result
-    if not (quickly and all(_untouched(own, current.get(own.name)) for own in present)):
+    if not (quickly and all(is_selected(own, current.get(own.name)) for own in present)):
         current = selection(collection, segment)
         growing.take(current)
         if quickly and not growing.result:
@@ -184,9 +182,9 @@ def grow_selection(
     draft.fit, draft.problem = growing.grow(shape, hollow, (tolerance, reach), quickly=quickly), ""
     for member in present:
         if member.name in growing.result:
-            _reselect(member.object, current[member.name], growing.result[member.name])
+            reselect(member.object, current[member.name], growing.result[member.name])
     editing = [own for own in present if own.object.mode == "EDIT"]
-    if not all(_untouched(own, growing.result.get(own.name)) for own in editing):
+    if not all(is_selected(own, growing.result.get(own.name)) for own in editing):
         return try_selection(collection, segment, name)  # hidden faces cannot be selected
     return draft.fit
 
@@ -236,35 +234,6 @@ def unstored(context: Context, collection: Collection) -> tuple[str, str] | None
     return chosen if chosen and _draft.subject == (collection.session_uid, *chosen) else None
 
 
-def missing_patches(collection: Collection, *, optional: bool = True) -> list[tuple[str, str]]:
-    """The segment and name of each patch that a bone in the scene still needs.
-
-    Args:
-        optional: Include the toes or fingers even if none of their patches is stored.
-    """
-    segments = collection.osteorig.segments
-    spare = {name for name, spec in store.standard_of(collection).segments.items() if spec.optional}
-    begun = any(p.fit for s in segments if s.name in spare for p in s.patches)
-    return [
-        (segment.name, name)
-        for segment in segments
-        if segment.members and (optional or begun or segment.name not in spare)
-        for name in patch_names(collection, segment.name)
-        if not store.fit_of(segment.patches.get(name)) and name not in segment.landmarks
-    ]
-
-
-def missing_landmarks(collection: Collection) -> list[tuple[str, str]]:
-    """The segment and name of each landmark that a bone still needs."""
-    return [
-        (segment.name, name)
-        for segment in collection.osteorig.segments
-        if segment.members
-        for name in landmark_names(collection, segment.name)
-        if name not in segment.landmarks
-    ]
-
-
 def reshaped(collection: Collection, segment: str, name: str) -> bool:
     """Whether vertices were moved since the patch was chosen, as a stray G, R or S does."""
     before = _draft.outline if _draft.subject == (collection.session_uid, segment, name) else ()
@@ -291,14 +260,6 @@ def _state(collection: Collection, segment: str) -> object:
     bones = members(collection, segment)
     placed = [(len(own.mesh.polygons), own.segment_from_object.tobytes()) for own in bones]
     return _outline(collection, segment), placed
-
-
-def _untouched(member: Member, faces: Bools | None) -> bool:
-    """Whether a bone in edit mode seems to have just those faces selected, by a quick count."""
-    if faces is None or member.object.mode != "EDIT":
-        return False
-    counts = len(bmesh.from_edit_mesh(member.mesh).faces), member.mesh.total_face_sel
-    return counts == (len(faces), np.count_nonzero(faces))
 
 
 def _outline(collection: Collection, segment: str) -> tuple[int, ...]:
@@ -328,26 +289,3 @@ def _is_closed(collection: Collection, segment: str) -> bool:
     """Whether the meshes are whole bones, with about two faces to each edge, or cut-out patches."""
     meshes = [member.mesh for member in members(collection, segment)]
     return all(len(mesh.loops) >= 1.99 * len(mesh.edges) for mesh in meshes)
-
-
-def _select(mesh: Any, faces: Bools | None) -> None:
-    # On a large scan, these attributes are far quicker to write than each element's `select`.
-    for name in (".select_vert", ".select_edge", ".select_poly"):
-        if name in mesh.attributes:
-            flags = mesh.attributes[name].data
-            flags.foreach_set("value", np.zeros(len(flags), bool))
-    if faces is not None:
-        mesh.polygons.foreach_set("select", faces)
-
-
-def _reselect(obj: Any, before: Bools, after: Bools) -> None:
-    if obj.mode != "EDIT":
-        _select(obj.data, after)
-        return
-    edited = bmesh.from_edit_mesh(obj.data)
-    edited.faces.ensure_lookup_table()
-    faces = edited.faces
-    for state, changed in ((False, before & ~after), (True, after & ~before)):
-        for index in np.flatnonzero(changed).tolist():
-            faces[index].select_set(state)
-    bmesh.update_edit_mesh(obj.data, loop_triangles=False, destructive=False)

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from ..batch.records import refuse_overwriting
 from ..errors import OsteorigError
-from ..files.beads import read_beads
+from ..files.bead_files import read_bead_file
 from ..files.bodies import ANGLE_UNITS
 from ..geometry.arrays import Floats
+from .terminal import warn
 
 
 def named_file(text: str) -> tuple[str, Path]:
@@ -43,7 +44,9 @@ def read_ct_files(files: Sequence[tuple[str, Path]]) -> dict[str, dict[str, Floa
     for name, path in files:
         if name in beads:
             raise OsteorigError(f"--ct names the body '{name}' twice. Give each body one file.")
-        beads[name] = read_beads(path)
+        file = read_bead_file(path)
+        beads[name] = file.points
+        warn(file.warnings)
     return beads
 
 

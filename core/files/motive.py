@@ -18,6 +18,7 @@ def parse_motive(lines: Sequence[str], source: str) -> Table | None:
     """Motive's table, in the titles that `layouts` knows. None for any other file."""
     top = row_starting(r"format\sversion", lines)
     types = row_starting(_TYPES, lines)
+    settings = top is not None
     if top is None and types is not None and row_starting(_QUANTITIES, lines, types):
         top = types - 1  # The row of settings has been deleted.
     at = None if top is None else row_starting(r"frame\W+time", lines, top)
@@ -33,13 +34,15 @@ def parse_motive(lines: Sequence[str], source: str) -> Table | None:
         raise OsteorigError(f"{source} lacks Motive's rows of types and names. Export it again.")
     kinds, names = [kind.casefold() for kind in filled(rows[0])], filled(rows[1])
     marker = next((kind for kind in _MARKERS if kind in kinds), None)
-    bodies = {"rigid body"} if stated.get("coordinate space") == "local" else {"rigid body", "bone"}
+    # Only the settings say whether a bone is placed in the world or in its parent.
+    in_world = settings and stated.get("coordinate space") != "local"
+    bodies = {"rigid body", "bone"} if in_world else {"rigid body"}
     if stated.get("rotation type", "quaternion") != "quaternion":
         bodies = set()
     if marker is None and not bodies & set(kinds):
         raise OsteorigError(
             f"{source} holds no markers, and no rigid bodies that can be read. Export from Motive "
-            "with Rotation Type set to Quaternion, in Global coordinates."
+            "with Rotation Type set to Quaternion, in Global coordinates, and keep its first row."
         )
     titles = axes[:2]
     for kind, name, what, axis in list(zip(kinds, names, rows[-1], axes, strict=False))[2:]:

@@ -134,3 +134,12 @@ def test_motive_without_its_row_of_settings_keeps_its_names(tmp_path):
     tracks = read_points(tmp_path / "take.csv")
     assert (tracks.names, tracks.rate, tracks.unit) == (("hip", "knee"), 200, None)
     assert_array_equal(tracks.values, HIP_AND_KNEE)
+
+
+def test_motives_bones_are_read_only_if_its_first_row_says_that_they_are_global(tmp_path):
+    path, text = tmp_path / "take.csv", MOTIVE.replace("Rigid Body,", "Bone,")
+    path.write_text(text, encoding="utf-8")
+    assert read_bodies(path).names == ("femur",)
+    path.write_text(text.partition("\n")[2], encoding="utf-8")
+    with pytest.raises(OsteorigError):
+        read_bodies(path)

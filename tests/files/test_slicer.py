@@ -1,6 +1,7 @@
 import pytest
 
 from osteorig.core import build_specimen, read_beads, read_mesh, read_points, read_recipe
+from osteorig.core.cli.xromm_options import read_ct_files
 from osteorig.core.errors import OsteorigError
 from osteorig.core.files.bead_files import read_bead_file
 from osteorig.core.files.kinds import identify
@@ -135,3 +136,12 @@ def test_the_planners_sites_lie_on_the_mesh(save, tmp_path):
     path = save(fcsv("RAS"))
     specimen = build_specimen(read_recipe(save(RECIPE + WHOLE, "recipe.toml")))
     assert read_sites(specimen, "bone", path)["bone.a"][1].tolist() == LPS["a"]
+
+
+def test_the_command_line_says_that_it_left_out_an_unplaced_point(save, capsys):
+    point = {"label": "d", "position": [0, 0, 0], "positionStatus": "undefined"}
+    beads = read_ct_files(
+        [("jaw", save(mrk_json("LPS", {"controlPoints": [point]}), "a.mrk.json"))]
+    )
+    assert listed(beads["jaw"]) == LPS
+    assert "d" in capsys.readouterr().err.split("a.mrk.json")[1]

@@ -24,6 +24,7 @@ from osteorig.core.geometry.transforms import angle_between
 from osteorig.core.patches.seeds import faces_at
 from osteorig.core.synthetic.export import write_synthetic
 from osteorig.core.synthetic.specimen import synthetic_specimen
+from support.ostrich import write_ostrich_recipe
 from support.real import bones, rex
 from support.scenes import LIMB, bare_bones, patched_bones
 
@@ -307,3 +308,16 @@ def test_a_templates_doubt_comes_with_its_patch(blank):
     blank.ops.osteorig.transfer_patches(template=template.name)
     (warning,) = store.specimen_of(second).segments["femur_right"].doubts["condyles"]
     assert "where you clicked" in warning and "moves them by 6 mm" in warning
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("uncross", [False, True])
+def test_articulate_explains_or_avoids_an_ostrichs_crossed_legs(
+    blank, data, tmp_path, capfd, uncross
+):
+    write_ostrich_recipe(data, tmp_path / "ostrich.toml")
+    blank.ops.osteorig.open_specimen(filepath=str(tmp_path / "ostrich.toml"))
+    blank.ops.osteorig.articulate(joints="all", hinge=0.005, uncross=uncross)
+    specimen = store.specimen_of(store.active(blank.context))
+    assert ("crosses the midline" in capfd.readouterr().out) != uncross
+    assert (specimen.articulated(specimen.joints["hip_right"])[4] > 30) == uncross
