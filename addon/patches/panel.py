@@ -2,7 +2,7 @@
 
 from ...core.fits.display import fit_summary, length_text, residual_range, spread_summary
 from ...core.fits.result import Fit
-from ..common.panels import STATE_ICONS, Panel, Status, StepPanel, button, notes, paragraph, table
+from ..common.panels import STATE_ICONS, Panel, Status, StepPanel, button, paragraph, table
 from ..common.types import Collection, Context, UILayout
 from ..scene import store
 from ..scene.patches import landmark_names, patch_label, patch_names, patch_title, warnings_of
@@ -158,7 +158,8 @@ def _patch_row(
         paragraph(layout, fit_summary(fit, unit))
         paragraph(layout, spread_summary(fit, unit))
         paragraph(layout, record.note)
-        notes(layout, warnings_of(collection, segment.name, name))
+        for warning in warnings_of(collection, segment.name, name):
+            paragraph(layout, warning, "ERROR")  # a box within this box would cut the lines short
 
 
 def _display(layout: UILayout, context: Context, fit: Fit | None, unit: str) -> None:

@@ -38,7 +38,7 @@ class Fit:
         axis_sd: One standard deviation of the axis or normal, in degrees.
         radius_sd: One standard deviation of the radius.
         warnings: Why the patch may not pin the shape down, with the remedy.
-        regrown: Empty unless the patch was grown from seeds.
+        regrown: Empty unless the patch, or the template that it came from, was grown from seeds.
     """
 
     shape: str

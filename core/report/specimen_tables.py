@@ -20,8 +20,8 @@ def specimen_sections(specimen: Specimen) -> list[tuple[str, list[Html]]]:
         "Fits": (
             "RMS is the area-weighted distance from a patch to its shape. SD is one standard "
             "deviation of the fit itself. Spread is how far the fit moved when its patch was "
-            "grown again from seeds close by and at other tolerances; a patch that was not grown "
-            "has none.",
+            "grown again from seeds close by and at other tolerances. A transferred patch has "
+            "its template's, and a painted one has none.",
             _fit_table(specimen),
         ),
         "Axis signs": (
