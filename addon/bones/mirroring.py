@@ -1,22 +1,22 @@
 """Making the missing side of a specimen from the side that is preserved."""
 
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...core.anatomy.signs import axis_image
 from ...core.anatomy.standard import other_side
 from ...core.errors import OsteorigError
 from ...core.geometry.arrays import Floats
 from ...core.geometry.mesh import Mesh
 from ...core.geometry.transforms import apply, invert
-from ...core.patches.mirror import Plane, midline_planes, midplane_doubts, reflection, side_of_plane
+from ...core.patches.mirror import Plane, half_girdle, midline_planes, midplane_doubts, reflection
 from ...core.patches.naming import other_side_name
 from ..common.objects import new_mesh_object, set_world_matrix, to_object_mode
 from ..common.types import Collection, Context
 from ..scene import store
-from ..scene.edits import pass_sign_on, set_landmark
+from ..scene.edits import carried_axis, pass_sign_on, set_landmark
 from ..scene.members import Member, assign, members, seen_pose, segment_holding, sync_segment
 from ..scene.mirrors import Mirror, copy_of, note_copies
 from ..scene.patches import add_record, mirrored_faces, patch_of, store_patch, stored_faces
@@ -87,14 +87,13 @@ def plane_from_selection(context: Context, collection: Collection) -> Plane:
     surface = selected_surface(context)
     if not len(surface.faces):
         raise OsteorigError(SELECT_MIDLINE)
-    judged = [
-        (plane, midplane_doubts_of(collection, *plane, on_girdle=all(held.values())))
-        for plane in midline_planes(surface)
-    ]
-    for plane, doubts in judged:
-        if not doubts:
+    doubts = []
+    for plane in midline_planes(surface):
+        against = midplane_doubts_of(collection, *plane, on_girdle=all(held.values()))
+        if not against:
             return plane
-    raise OsteorigError(f"The selection gives no midplane. {judged[0][1][0]} {SELECT_MIDLINE}")
+        doubts += against
+    raise OsteorigError(f"The selection gives no midplane. {doubts[0]} {SELECT_MIDLINE}")
 
 
 def to_copy(collection: Collection, point: ArrayLike, normal: ArrayLike) -> dict[str, list[Member]]:
@@ -136,18 +135,16 @@ def mirror_bones(collection: Collection, point: ArrayLike, normal: ArrayLike) ->
 def _match_signs(collection: Collection, originals: list[str]) -> None:
     """Pin each copy's axis where its original's was given, or where it is inferred otherwise."""
     for name in originals:
-        built = store.specimen_of(collection).segments if store.has_axes(collection) else {}
+        built = store.built_segments(collection)
         twin, mirror = copy_of(collection, name) or (name, Mirror())
         for patch in store.segment_of(collection, name).patches:
             axis = array(patch.toward)
             if axis is None and twin != name and twin in built and patch.name in built[twin].signs:
-                own, copied = (built[each].fits[patch.name] for each in (name, twin))
-                spec = store.standard_of(collection).segments.get(name)
-                toward = (
-                    spec.patches[patch.name].toward if spec and patch.name in spec.patches else ""
+                own, copied = (
+                    np.asarray(built[each].fits[patch.name].axis) for each in (name, twin)
                 )
-                wanted = axis_image(mirror.matrix, np.asarray(own.axis), own.shape, toward)
-                axis = own.axis if wanted @ np.asarray(copied.axis) < 0 else None
+                wanted = carried_axis(collection, name, patch.name, mirror.matrix, own)
+                axis = own if wanted @ copied < 0 else None
             if axis is not None:
                 pass_sign_on(collection, name, patch.name, axis)
         store.rebuild(collection)
@@ -165,13 +162,8 @@ def _seen(member: Member) -> Mesh:
 def _half(
     collection: Collection, segment: str, point: ArrayLike, normal: ArrayLike
 ) -> list[Member]:
-    """A girdle's bones that lie on one side of the plane, if none lies on the other."""
-    sides = {
-        member: side_of_plane(_seen(member), point, normal)
-        for member in members(collection, segment)
-    }
-    lopsided = len(set(sides.values()) - {0}) == 1
-    return [member for member, side in sides.items() if side and lopsided]
+    bones = members(collection, segment)
+    return list(compress(bones, half_girdle(map(_seen, bones), point, normal)))
 
 
 def _copy(collection: Collection, segment: str, bones: list[Member], mirror: Floats) -> list[Any]:

@@ -17,13 +17,13 @@ def use_tool(name: str) -> None:
         return
     bpy.ops.wm.tool_set_by_id(name=_CIRCLE if name in _MODES else _BOX, space_type="VIEW_3D")
     if name in _MODES:
-        _tool().operator_properties("view3d.select_circle").mode = _MODES[name]
+        brush().mode = _MODES[name]
         for view in views():
             view.shading.show_xray = view.shading.show_xray_wireframe = False
 
 
 def tool_in_use() -> str:
-    """ "paint" or "erase" while the brush is in use, and otherwise "click"."""
+    """What the mouse does to faces, by the name that `use_tool` takes."""
     tool = _tool()
     if tool is None or tool.idname != _CIRCLE:
         return "click"

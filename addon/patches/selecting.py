@@ -95,7 +95,7 @@ def choose_patch(collection: Collection, segment: str, name: str) -> None:
     _draft = _Draft((collection.session_uid, segment, name), fit, outline)
     state.limit_reach &= resumed
     state.length = length
-    _draft.growing = growing
+    _draft.growing = growing  # last, or setting the reach above would grow it again
     use_tool("click")
 
 
@@ -135,9 +135,7 @@ def store_selection(collection: Collection, segment: str, name: str) -> Fit:
 
 def doubtful_patches(collection: Collection, segment: str, stored: str) -> list[str]:
     """A newly stored patch's warnings, and what its bone's checks now say of the others."""
-    built = (
-        store.specimen_of(collection).segments.get(segment) if store.has_axes(collection) else None
-    )
+    built = store.built_segments(collection).get(segment)
     others = [
         f"{patch_label(collection, segment, name)}: {doubts[0]}"
         for name, doubts in (built.doubts.items() if built else ())

@@ -1,6 +1,5 @@
 """A finished specimen as a template: from the scene, a saved scene or a recipe."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +12,6 @@ from ...core.anatomy.build import build_specimen
 from ...core.anatomy.checks import loose_joints
 from ...core.anatomy.recipe_file import read_recipe
 from ...core.anatomy.specimen import Specimen
-from ...core.anatomy.storage import fit_from_table
 from ...core.errors import OsteorigError
 from ...core.fits.result import Fit
 from ...core.geometry.arrays import Floats, Ints
@@ -73,7 +71,7 @@ def template_of(collection: Collection, segments: set[str] | None = None) -> Tem
                 surface.mesh,
                 {
                     own.name: (
-                        fit_from_table(json.loads(own.fit), own.name),
+                        store.parsed_fit(own.fit),
                         surface.triangles(stored_faces(collection, segment.name, own.name)),
                     )
                     for own in records

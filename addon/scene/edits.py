@@ -149,12 +149,17 @@ def point_axis(
     collection: Collection, segment: str, patch: str, matrix: Floats, axis: Floats
 ) -> None:
     """Point a patch's axis as another bone's, which `matrix` lays on this. The caller rebuilds."""
-    record, spec = (
-        segment_of(collection, segment).patches[patch],
-        standard_of(collection).segments.get(segment),
-    )
+    image = carried_axis(collection, segment, patch, matrix, axis)
+    segment_of(collection, segment).patches[patch].toward = to_text(image)
+
+
+def carried_axis(
+    collection: Collection, segment: str, patch: str, matrix: Floats, axis: Floats
+) -> Floats:
+    """Where such a patch's axis must point on a bone that `matrix` lays its own on."""
+    spec = standard_of(collection).segments.get(segment)
     toward = spec.patches[patch].toward if spec and patch in spec.patches else ""
-    record.toward = to_text(axis_image(matrix, axis, record.shape, toward))
+    return axis_image(matrix, axis, segment_of(collection, segment).patches[patch].shape, toward)
 
 
 def set_ground(collection: Collection, world_from_ground: Floats) -> None:

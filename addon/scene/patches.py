@@ -11,7 +11,6 @@ import numpy as np
 from ...core.anatomy.doubts import patch_warnings
 from ...core.anatomy.features import about, carried_by
 from ...core.anatomy.standard import other_side
-from ...core.anatomy.storage import fit_from_table
 from ...core.errors import OsteorigError, unknown
 from ...core.fits.result import Fit
 from ...core.fits.shapes import fit_shape
@@ -25,13 +24,13 @@ from .members import Member, members, sync_segment
 from .mirrors import Mirror, copy_of
 from .properties import to_text
 from .store import (
+    built_segments,
     fit_of,
     form_of,
-    has_axes,
+    parsed_fit,
     rebuild,
     segment_label,
     segment_of,
-    specimen_of,
     standard_of,
 )
 
@@ -70,7 +69,7 @@ def warnings_of(
     collection: Collection, segment: str, name: str, unstored: Fit | None = None
 ) -> tuple[str, ...]:
     """What is doubtful about a stored patch, or about a fit that might become it."""
-    built = specimen_of(collection).segments.get(segment) if has_axes(collection) else None
+    built = built_segments(collection).get(segment)
     if unstored is None and built and name in built.fits:
         return patch_warnings(built, name)
     fit = unstored or fit_of(segment_of(collection, segment).patches.get(name))
@@ -275,7 +274,7 @@ def _fit(
     # Faces that are stored again, or only tidied, still owe as much to the first click.
     (choice,) = (own for own in patch.variants if own.number == patch.variant)
     if not fit.regrown and (earlier := choice.grown or patch.fit):
-        fit = tidied(fit, fit_from_table(json.loads(earlier), name))
+        fit = tidied(fit, parsed_fit(earlier))
     choice.grown = to_text(fit) if fit.regrown else ""
     patch.fit, patch.source, patch.stale, patch.carried = to_text(fit), digest(parts), False, ""
     form = form_of(collection, segment)

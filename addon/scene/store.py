@@ -17,7 +17,7 @@ from ...core.anatomy.checks import rearticulated
 from ...core.anatomy.joint_fields import read_joint_fields
 from ...core.anatomy.library import embedded_standard, load_standard
 from ...core.anatomy.recipe import JointInput, Recipe, SegmentInput
-from ...core.anatomy.specimen import Specimen
+from ...core.anatomy.specimen import Segment, Specimen
 from ...core.anatomy.standard import Form, Standard
 from ...core.anatomy.storage import (
     carried_from_table,
@@ -102,12 +102,17 @@ def form_of(collection: Collection, name: str) -> Form | None:
 
 def fit_of(patch: Any) -> Fit | None:
     """A patch's last fit, in its segment's coordinates, with the axis not yet given its sign."""
-    return _parsed_fit(patch.fit) if patch is not None and patch.fit else None
+    return parsed_fit(patch.fit) if patch is not None and patch.fit else None
 
 
 def has_axes(collection: Collection | None) -> bool:
     """Whether there is a built specimen to read."""
     return bool(collection and collection.osteorig.document and specimen_of(collection).joints)
+
+
+def built_segments(collection: Collection) -> Mapping[str, Segment]:
+    """The segments that have their axes, by name."""
+    return specimen_of(collection).segments if has_axes(collection) else {}
 
 
 def specimen_of(collection: Collection | None) -> Specimen:
@@ -179,7 +184,8 @@ def _parsed(document: str, name: str) -> Specimen:
 
 
 @lru_cache(maxsize=512)
-def _parsed_fit(text: str) -> Fit:
+def parsed_fit(text: str) -> Fit:
+    """A fit from the text that the scene stores."""
     return fit_from_table(json.loads(text), "fit")
 
 
@@ -251,7 +257,7 @@ def _segment_input(
     spec = standard_of(collection).segments.get(segment.name)
     idle = set(spec.patches) - set(form.needs) if spec and form else set()
     patches = [patch for patch in segment.patches if patch.fit and patch.name not in idle]
-    fits = {patch.name: _parsed_fit(patch.fit) for patch in patches}
+    fits = {patch.name: parsed_fit(patch.fit) for patch in patches}
     corners = array(segment.surface)
     return SegmentInput(
         fits=fits,

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..geometry.arrays import Floats, unit
-from ..geometry.transforms import normalised
+from ..geometry.transforms import cross_matrix, normalised
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,7 @@ class Surface:
         """Shifted outward, bent, and turned in radians about the frame's axes (the last if 5)."""
         # Cayley's rotation, unlike three angles in a row, treats every frame and its mirror alike.
         x, y, z = (0.5 * float(angle) for angle in [*step[2:], 0.0][:3])
-        skew = np.array([[0.0, -z, y], [z, 0.0, -x], [-y, x, 0.0]])
+        skew = cross_matrix(x, y, z)
         turn = np.eye(3) + 2.0 / (1.0 + x * x + y * y + z * z) * (skew + skew @ skew)
         point = self.point + step[0] * self.frame[2]
         return Surface(self.cylinder, point, turn.T @ self.frame, self.curvature + float(step[1]))

@@ -24,6 +24,11 @@ def normalised(vectors: ArrayLike) -> Floats:
         return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 
+def cross_matrix(x: float, y: float, z: float) -> Floats:
+    """The matrix (3, 3) that crosses this vector with a column vector."""
+    return np.array([[0.0, -z, y], [z, 0.0, -x], [-y, x, 0.0]])
+
+
 def rigid(rotation: ArrayLike, translation: ArrayLike = (0.0, 0.0, 0.0)) -> Floats:
     """Transforms (..., 4, 4) from rotations (..., 3, 3) and translations (..., 3)."""
     rotation, translation = np.asarray(rotation, float), np.asarray(translation, float)

@@ -48,6 +48,11 @@ class Cloud:
         """The SDs (3,) along its principal axes, largest first."""
         return np.sqrt(np.maximum(np.linalg.eigvalsh(np.cov(self.points.T))[::-1], 0.0))
 
+    @property
+    def half_thickness(self) -> float:
+        """The points' RMS distance from their long axis."""
+        return float(np.linalg.norm(self.spreads[1:]))
+
     def subset(self, chosen: Bools | slice) -> Cloud:
         """Some of the points."""
         own = self.points[chosen], self.normals[chosen], self.faces[chosen]
@@ -106,10 +111,11 @@ def pairs(
     return apply(matrix, source.points[here]), target.points[there], normals
 
 
-def gaps(source: Cloud, target: Cloud, matrix: Floats, count: int) -> Floats:
-    """The distances between the two surfaces, both ways, less what the points' spacing adds."""
+def rms_gap(source: Cloud, target: Cloud, matrix: Floats, count: int, share: float) -> float:
+    """The RMS of the nearest `share` of the gaps both ways, less what the points' spacing adds."""
     moved, wanted, _ = pairs(source, target, matrix, count)
-    return np.sqrt(np.maximum(squared_distances(moved, wanted) - 0.5 * target.spacing**2, 0.0))
+    squares = np.sort(np.maximum(squared_distances(moved, wanted) - 0.5 * target.spacing**2, 0.0))
+    return float(np.sqrt(squares[: int(share * len(squares))].mean()))
 
 
 def fitted(

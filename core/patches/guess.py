@@ -14,6 +14,7 @@ import numpy as np
 
 from ..fits.curved import Surface, starts, surface_around
 from ..geometry.arrays import Bools, Floats, dots, squared_distances, unit
+from ..geometry.transforms import cross_matrix
 from .dish import Dish, dish_through
 from .seeds import Site
 from .surfels import Surfels
@@ -72,7 +73,7 @@ class Guess:
         twist: Floats = np.zeros(len(points))
         tilt = (1.0 - self.facing * dots(directions, normals)) / _versine(MOST_TILT)
         if self.axis is not None:
-            twist = dots(directions @ _crossing(self.axis), normals)
+            twist = dots(directions @ cross_matrix(*self.axis), normals)
             tilt = np.maximum(tilt, (twist / np.sin(np.radians(MOST_TWIST))) ** 2)
         elif isinstance(self.surface, Dish):
             tilt = np.maximum(tilt, (1.0 - normals @ self.normal) / _versine(FACET_TILT))
@@ -90,7 +91,7 @@ class Guess:
         if self.axis is None:
             sharpness = np.linalg.norm(part.curvatures, axis=(1, 2))
         else:
-            around = self.surface.directions(part.points) @ _crossing(self.axis)
+            around = self.surface.directions(part.points) @ cross_matrix(*self.axis)
             sharpness = np.abs(dots(np.einsum("nij,nj->ni", part.curvatures, around), around))
         return sharpness > max(CREASE / self.size, GRAIN * float(np.median(sharpness[among])))
 
@@ -250,9 +251,3 @@ def _described(surface: Surface | Dish, points: Floats, normals: Floats, weights
 
 def _versine(degrees: float) -> float:
     return float(1.0 - np.cos(np.radians(degrees)))
-
-
-def _crossing(axis: Floats) -> Floats:
-    """The matrix that crosses row vectors with an axis."""
-    x, y, z = axis
-    return np.array([[0.0, -z, y], [z, 0.0, -x], [-y, x, 0.0]])

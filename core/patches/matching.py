@@ -15,7 +15,7 @@ from ..geometry.transforms import (
     pose_from_values,
     rigid,
 )
-from .cloud import Cloud, fitted, gaps, outside
+from .cloud import Cloud, fitted, outside, rms_gap
 
 # Misfits. Two people's femora leave 0.1, and a femur on a tibia 0.3.
 CLOSE, DOUBTFUL, UNLIKE = 0.035, 0.14, 0.22
@@ -128,10 +128,7 @@ def _overlay(source: Cloud, target: Cloud, start: Floats, count: int, rounds: in
 
 def misfit_of(source: Cloud, target: Cloud, matrix: Floats, count: int) -> float:
     """The RMS gap at `count` points of each cloud, as a share of the target's half thickness."""
-    apart = np.sort(gaps(source, target, matrix, count))
-    return float(
-        np.sqrt(np.mean(apart[: int(0.97 * len(apart))] ** 2)) / np.linalg.norm(target.spreads[1:])
-    )
+    return rms_gap(source, target, matrix, count, 0.97) / target.half_thickness
 
 
 def _distinct(found: list[Overlay]) -> list[Overlay]:
@@ -145,7 +142,7 @@ def _distinct(found: list[Overlay]) -> list[Overlay]:
 def _turn(first: Floats, second: Floats) -> float:
     """The angle in degrees between two affine matrices (4, 4) of one hand."""
     between = nearest_rotation((first @ np.linalg.inv(second))[:3, :3])
-    return float(angle_between(rigid(between), np.eye(4)))
+    return float(angle_between(between, np.eye(3)))
 
 
 def _principal(cloud: Cloud) -> Floats:

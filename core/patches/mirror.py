@@ -1,6 +1,6 @@
 """Mirror planes, for a specimen of which only one side is preserved."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -49,7 +49,7 @@ def midline_planes(faces: Mesh, most_misfit: float = SYMMETRICAL) -> list[Plane]
         point = 0.5 * (plane.centroid + apply(pose, plane.centroid))
         misfit = misfit_of(cloud, cloud, reflection(point, normal), 5000)
         # A thin plate or rod is near its own mirror image whatever its form.
-        thin = 0.5 * np.linalg.norm(cloud.spreads[1:]) / np.std(cloud.points @ normal)
+        thin = 0.5 * cloud.half_thickness / np.std(cloud.points @ normal)
         found.append((misfit * max(thin, 1.0), point, normal))
     planes: list[Plane] = [
         own[1:] for own in sorted(found, key=lambda own: own[0]) if own[0] < most_misfit
@@ -71,9 +71,8 @@ def midplane_doubts(
         girdle: The bones of the midline's segments, by name.
         limbs: The first bone of each limb, by name. Feet may cross the midline, but thighs do not.
     """
-    sides = {name: side_of_plane(mesh, point, normal) for name, mesh in girdle.items()}
-    halved = len(set(sides.values()) - {0}) == 1
-    if whole := [name for name, side in sides.items() if not side or not halved]:
+    halved = half_girdle(girdle.values(), point, normal)
+    if whole := [name for name, half in zip(girdle, halved, strict=True) if not half]:
         cloud = outside(join_meshes(girdle[name] for name in whole))
         if misfit_of(cloud, cloud, reflection(point, normal), 3000) < ROUGHLY_SYMMETRICAL:
             return []
@@ -85,6 +84,13 @@ def midplane_doubts(
             return [f"The plane lies far from {listing(girdle)}."]
     cut = [name for name, mesh in limbs.items() if not side_of_plane(mesh, point, normal)]
     return [f"The plane cuts through {listing(cut)}."] if cut else []
+
+
+def half_girdle(bones: Iterable[Mesh], point: ArrayLike, normal: ArrayLike) -> list[bool]:
+    """Which of a girdle's bones lie on one side of a plane, while none lies on the other."""
+    sides = [side_of_plane(bone, point, normal) for bone in bones]
+    lopsided = len(set(sides) - {0}) == 1
+    return [lopsided and side != 0 for side in sides]
 
 
 def side_of_plane(mesh: Mesh, point: ArrayLike, normal: ArrayLike) -> int:

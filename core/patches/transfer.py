@@ -1,4 +1,4 @@
-"""Carrying patches, landmarks and axis signs from a template bone to another of its kind."""
+"""Carrying patches and landmarks from a template bone to another of its kind."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from ..errors import OsteorigError
 from ..geometry.arrays import Bools, Floats, Ints, dots, squared_distances
 from ..geometry.mesh import Mesh
 from ..geometry.transforms import apply
-from .cloud import fitted, gaps, scattered, turned
+from .cloud import fitted, rms_gap, scattered, turned
 from .matching import Match, match_bones
 from .seeds import checked_faces, nearest_face
 
@@ -114,7 +114,7 @@ def matching_point(source: Mesh, point: Floats, target: Mesh, match: Match) -> F
     """A landmark (3,) on the other bone. One on the template's surface lands on the surface."""
     from trimesh.triangles import closest_point
 
-    girth = float(np.linalg.norm(match.source.spreads[1:]))
+    girth = match.source.half_thickness
     moved = apply(_fitted_near(match, point, 0.4 * girth)[0], point)
     if nearest_face(source, point)[1] > 0.03 * girth:
         return moved
@@ -125,7 +125,7 @@ def matching_point(source: Mesh, point: Floats, target: Mesh, match: Match) -> F
 
 def _fitted_near(match: Match, centre: Floats, reach: float) -> tuple[Floats, float]:
     """`target_from_source` (4, 4) as it is best near a point of the source, and the RMS gap."""
-    matrix, girth = match.matrix, float(np.linalg.norm(match.source.spreads[1:]))
+    matrix, girth = match.matrix, match.source.half_thickness
     gap = match.misfit * girth * match.scale
     # In small steps, since a feature that lies outside the circle cannot draw its match in.
     steps = max(int(np.log(2.5 * girth / reach) / np.log(NARROWING)), 1)
@@ -136,8 +136,7 @@ def _fitted_near(match: Match, centre: Floats, reach: float) -> tuple[Floats, fl
         if min(len(cloud.points) for cloud in own) < 100:
             break
         matrix = fitted(*own, matrix, 700, 8, affine=True)
-        apart = np.sort(gaps(*own, matrix, 700))
-        gap = float(np.sqrt(np.mean(apart[: int(0.9 * len(apart))] ** 2)))
+        gap = rms_gap(*own, matrix, 700, 0.9)
     return matrix, gap
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ...anatomy.features import about
 from ...batch.publishing import keeping
+from ...batch.records import among
 from ...errors import OsteorigError
 from ...files.meshes import read_mesh, write_mesh
 from ...patches.matching import OtherSideError, match_bones
@@ -30,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     """Write the patch, and say how well the template fitted."""
     paths = arguments.from_bone, arguments.from_patch, arguments.to_bone
-    if arguments.out.resolve() in [path.resolve() for path in paths]:
+    if among([arguments.out], paths):
         raise OsteorigError(f"--out is {arguments.out}, one of the inputs. Give a new name.")
     source, patch, target = map(read_mesh, paths)
     with about(str(arguments.from_patch)):
