@@ -52,6 +52,8 @@ def fitted(name: str, given: SegmentInput, spec: SegmentSpec | None) -> Segment:
                 fits[patch] = fit_shape(shape, join_meshes(meshes))
     fits |= given.fits
     markers = {key: np.asarray(point, float) for key, point in given.markers.items()}
+    for key in given.marker_play.keys() - markers.keys():
+        raise unknown("marker", key, markers, f"the marker_play of {name}")
     landmarks, carried = {}, dict(given.carried)
     for key, point in given.landmarks.items():
         if key in fits:
@@ -82,6 +84,7 @@ def fitted(name: str, given: SegmentInput, spec: SegmentSpec | None) -> Segment:
         carried=carried,
         virtual=given.virtual,
         mirrored=given.mirrored,
+        marker_play=given.marker_play,
     )
 
 

@@ -84,6 +84,13 @@ def number(value: Any, where: str) -> float:
     return float(numbers(value, (), where))
 
 
+def deviation(value: Any, where: str) -> float:
+    """A standard deviation."""
+    if (size := number(value, where)) < 0:
+        raise OsteorigError(f"{where} is {size:g}. Give one standard deviation: 0 or more.")
+    return size
+
+
 def point(value: Any, where: str) -> Floats:
     """Three coordinates."""
     return numbers(value, (3,), where)

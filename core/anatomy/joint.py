@@ -22,6 +22,18 @@ FLEXIONS = {"": 0, "+rz": 1, "-rz": -1}
 
 
 @dataclass(frozen=True, eq=False)
+class Mechanism:
+    """The two frames about which a joint moves, and its six values between them at rest.
+
+    `fixed` is in the parent's mesh coordinates, and `mobile` in the child's.
+    """
+
+    fixed: Floats
+    mobile: Floats
+    rest: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Joint:
     """The pose of the child's ACSm in the parent's ACSf.
 
@@ -42,6 +54,9 @@ class Joint:
         upright: Whether a root that lies far from upright deserves a warning.
         title: Its name in words, where that does not follow from `name`.
         pivot: The point of the ACSm about which a root turns between keys. It changes no value.
+        play: One SD of values that are not free, about the articulated pose.
+        functional: Its centre or axis as calibrated from motion. The solver turns the child about
+            that, and still reports the values between the two ACSs.
     """
 
     name: str
@@ -61,6 +76,8 @@ class Joint:
     upright: bool = False
     title: str = ""
     pivot: tuple[float, ...] = (0.0, 0.0, 0.0)
+    play: Mapping[str, float] = field(default_factory=dict)
+    functional: Mechanism | None = None
 
     def __post_init__(self) -> None:
         if self.order[0] != "z" and (self.condylar or self.straight or self.flexion):

@@ -6,7 +6,9 @@ from typing import Any
 from ..errors import OsteorigError
 from ..geometry.transforms import DOFS, ORDERS
 from . import fields
-from .joint import FLEXIONS, Joint, ordered_dofs
+from .joint import FLEXIONS, Joint, Mechanism, ordered_dofs
+
+MOST_PLAY = 45.0  # degrees
 
 
 def read_joint_fields(value: object, where: str) -> dict[str, Any]:
@@ -24,6 +26,28 @@ def new_joint(name: str, settings: Mapping[str, Any]) -> Joint:
     fixed = name if settings.get("parent") else ""
     defaults: dict[str, Any] = {"parent": None, "fixed_axes": fixed, "mobile_axes": name}
     return Joint(name, **{**defaults, **settings})
+
+
+def read_play(value: object, where: str) -> dict[str, float]:
+    """One SD of each of some values."""
+    play = fields.each(value, where, fields.deviation, DOFS)
+    for dof in DOFS[3:]:
+        if play.get(dof, 0.0) > MOST_PLAY:
+            raise OsteorigError(
+                f"{where}.{dof} is {play[dof]:g} degrees. Give one SD of at most {MOST_PLAY:g}, or "
+                "free that rotation."
+            )
+    return play
+
+
+def _mechanism(value: object, where: str) -> Mechanism:
+    source = fields.table(value, where, ("fixed", "mobile", "rest"))
+    fixed, mobile = (
+        fields.pose(fields.required(source, key, where), f"{where}.{key}")
+        for key in ("fixed", "mobile")
+    )
+    rest = fields.numbers(fields.required(source, "rest", where), (6,), f"{where}.rest")
+    return Mechanism(fixed, mobile, rest)
 
 
 def _dofs(value: object, where: str) -> tuple[str, ...]:
@@ -61,5 +85,7 @@ _READERS: dict[str, Callable[[Any, str], Any]] = {
     "upright": fields.flag,
     "title": fields.text,
     "pivot": lambda value, where: tuple(fields.point(value, where).tolist()),
+    "play": read_play,
+    "functional": lambda value, where: None if value is None else _mechanism(value, where),
 }
 JOINT_KEYS = tuple(_READERS)

@@ -14,6 +14,7 @@ from . import fields
 from .directions import built_form
 from .joint import Joint
 from .joint_fields import new_joint
+from .play import held
 from .specimen import Segment, Specimen
 from .standard_file import expanded, standard_from_table
 from .storage import plain
@@ -42,10 +43,11 @@ def save_standard(path: PathLike, specimen: Specimen, *, title: str = "") -> Pat
     for name, joint in specimen.joints.items():
         if name in joints or joint.parent or joint.free != DOFS or joint.limits:
             _check_axes(specimen, joint)
-            joints[name] = _joint_entry(joint)
+            joints[name] = _joint_entry(specimen, joint)
     # Each joint now states its own order and signs.
     joints |= {
-        name: _joint_entry(base.joints[name]) for name in joints.keys() - specimen.joints.keys()
+        name: _joint_entry(specimen, base.joints[name])
+        for name in joints.keys() - specimen.joints.keys()
     }
     table = {key: item for key, item in table.items() if key not in ("order", "left_negated")}
     table |= {"segments": segments, "joints": joints}
@@ -88,9 +90,16 @@ def _check_axes(specimen: Specimen, joint: Joint) -> None:
         )
 
 
-def _joint_entry(joint: Joint) -> dict[str, Any]:
-    """The settings in which a joint differs from the plainest one between its segments."""
+def _joint_entry(specimen: Specimen, joint: Joint) -> dict[str, Any]:
+    """The settings in which a joint differs from the plainest one between its segments.
+
+    The play that it declares becomes the default for other specimens.
+    """
     ends = {"parent": joint.parent, "child": joint.child}
-    own, usual = plain(replace(joint, pivot=(0.0, 0.0, 0.0))), plain(new_joint(joint.name, ends))
-    changed = {key: value for key, value in own.items() if value != usual[key]}
+    own = {dof: size / (specimen.size if dof[0] == "t" else 1) for dof, size in joint.play.items()}
+    own = {**specimen.definition.play.joints.get(joint.name, {}), **own}
+    play = {dof: own[dof] for dof in held(joint) if dof in own}
+    general = replace(joint, pivot=(0.0, 0.0, 0.0), play=play, functional=None)
+    usual = plain(new_joint(joint.name, ends))
+    changed = {key: value for key, value in plain(general).items() if value != usual.get(key)}
     return {key: name for key, name in ends.items() if name} | changed

@@ -39,6 +39,7 @@ class SegmentInput:
         loose: Whether it is a rigid body by itself, whatever the standard says of its name.
         pivot: Where it turns between keys, if it is a root with no axes.
         mirrored: Whether its bones, or half of a girdle's, are mirror copies of the other side's.
+        marker_play: One SD of some beads' motion on the bone, along each axis.
     """
 
     patches: Mapping[str, Sequence[Mesh]] = field(default_factory=dict)
@@ -59,6 +60,7 @@ class SegmentInput:
     loose: bool = False
     pivot: Floats | None = None
     mirrored: bool = False
+    marker_play: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,6 +19,7 @@ from . import fields
 from .features import about, shape_of
 from .joint_fields import JOINT_KEYS, read_joint_fields
 from .library import load_standard
+from .play import check_held
 from .recipe import JointInput, Recipe, SegmentInput
 from .recipe_patches import read_patch
 from .standard import SegmentSpec
@@ -38,6 +39,7 @@ _RECIPE_KEYS = (
 _SEGMENT_KEYS = (
     *("meshes", "patches", "markers", "placement", "toward_head", "toward_right"),
     *("toward", "shapes", "landmarks", "axes", "carriers", "virtual", "loose", "space", "mirrored"),
+    "marker_play",
 )
 
 
@@ -55,7 +57,8 @@ def read_recipe(path: PathLike) -> Recipe:
         joints = fields.each(source.get("joints", {}), "joints", _joint)
         # A misspelt segment is named before any mesh is read.
         outline = fields.each(entries, "segments", lambda *at: SegmentInput(loose=_is_loose(*at)))
-        joints_of(Recipe(name, unit, outline, joints), standard)
+        for joint in joints_of(Recipe(name, unit, outline, joints), standard).values():
+            check_held(joint)
         files = _Files(folder)
         return Recipe(
             standard=standard.name,
@@ -153,6 +156,7 @@ def _segment(segment: str, value: object, spec: SegmentSpec | None, files: _File
         virtual=fields.virtual_points(source.get("virtual", {}), f"{where}.virtual", segment),
         loose=_is_loose(source, where),
         mirrored=optional("mirrored", fields.flag, False),
+        marker_play=each("marker_play", fields.deviation),
     )
 
 

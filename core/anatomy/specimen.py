@@ -15,7 +15,7 @@ from ..files.virtual import VirtualPoint
 from ..fits.result import Fit
 from ..geometry.arrays import Floats
 from ..geometry.transforms import invert
-from .joint import Joint, ordered_dofs
+from .joint import Joint, Mechanism, ordered_dofs
 from .rules import AxesRule
 from .standard import Standard
 
@@ -61,6 +61,7 @@ class Segment:
         length: From the proximal to the distal centroid; a girdle's width.
         mirrored: Whether its bones, or half of a girdle's, are mirror copies of the other side's.
         doubts: By patch, the standard's checks that it fails, and whether it depends on a click.
+        marker_play: One SD of each bead's motion on the bone, along each axis, where declared.
     """
 
     name: str
@@ -77,6 +78,7 @@ class Segment:
     virtual: Mapping[str, VirtualPoint] = field(default_factory=dict)
     mirrored: bool = False
     doubts: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    marker_play: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,6 +148,12 @@ class Specimen:
     def articulated(self, joint: Joint) -> Floats:
         """The joint's six values in the articulated pose."""
         return self.values(joint, self.placements)
+
+    def mechanism(self, joint: Joint) -> Mechanism:
+        """What the solver moves a joint about: its two ACSs, unless it has been calibrated."""
+        return joint.functional or Mechanism(
+            self.fixed(joint), self.mobile(joint), self.articulated(joint)
+        )
 
     @property
     def markers(self) -> dict[str, tuple[str, Floats]]:

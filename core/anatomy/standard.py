@@ -161,6 +161,25 @@ class LimbSpec:
     stance: Mapping[str, float] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class UsualPlay:
+    """The play that is assumed where a specimen declares none. Each figure is one SD.
+
+    Angles are in degrees. A standard has no unit, so lengths are shares of the specimen's size.
+
+    Attributes:
+        long_axis: Of a held last rotation; `rotation` is of the other two.
+        joints: By joint and value, in place of those.
+    """
+
+    source: str = "Osteorig's round figures, not measurements of any animal"
+    rotation: float = 5.0
+    long_axis: float = 10.0
+    translation: float = 0.02
+    beads: float = 0.005
+    joints: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+
+
 @dataclass(frozen=True, eq=False)
 class Standard:
     """A description of a skeleton: the midline first, then the right side, then the left.
@@ -180,6 +199,7 @@ class Standard:
     limbs: Mapping[str, LimbSpec] = field(default_factory=dict)
     table: Mapping[str, Any] = field(default_factory=lambda: {"title": "Custom"})
     sides: Mapping[str, float] = field(default_factory=dict)
+    play: UsualPlay = field(default_factory=UsualPlay)
 
 
 def split_side(name: str) -> tuple[str, str]:

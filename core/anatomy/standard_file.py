@@ -11,6 +11,7 @@ from . import fields
 from .compass import LINES, WORDS
 from .joint import Joint
 from .joint_fields import JOINT_KEYS, new_joint, read_joint_fields
+from .play import check_held
 from .standard import (
     PICTURES,
     SIDES,
@@ -21,6 +22,7 @@ from .standard import (
     LimbSpec,
     SegmentSpec,
     Standard,
+    UsualPlay,
     split_side,
 )
 from .tree import parents_first
@@ -35,7 +37,9 @@ _KEYS = (
     "segments",
     "joints",
     "limbs",
+    "play",
 )
+_JOINT_KEYS = tuple(key for key in JOINT_KEYS if key != "functional")
 _SEGMENT_KEYS = ("label", "hints", "optional", "patches", "landmarks", "forms")
 _LANDMARK_KEYS = ("label", "include", "advice")
 _PATCH_KEYS = (
@@ -49,6 +53,7 @@ _PATCH_KEYS = (
     "picture",
 )
 _CUE_KEYS = ("says", "what", "lies", "scale", "most", "from", "between", "gives_way")
+_MOST_SHARE = 0.2
 _EVIDENCE = ("patch", "centre", "child", "shaft")
 
 
@@ -74,9 +79,32 @@ def standard_from_table(name: str, table: object) -> Standard:
     ]
     origin = fields.text(source.get("source", ""), "source")
     sides = fields.each(source.get("sides", {}), "sides", fields.number, ("size", "skew"))
+    play = _usual_play(source.get("play", {}), joints)
+    joints = {key: replace(joint, play={}) for key, joint in joints.items()}
     return Standard(
-        name, title, origin, (*dict.fromkeys(groups),), segments, joints, limbs, source, sides
+        name, title, origin, (*dict.fromkeys(groups),), segments, joints, limbs, source, sides, play
     )
+
+
+def _usual_play(value: object, joints: Mapping[str, Joint]) -> UsualPlay:
+    """The defaults of the table `play`, and those that joints give for themselves."""
+    keys = ("rotation", "long_axis", "translation", "beads")
+    given = dict(fields.table(value, "play", ("source", *keys)))
+    own = {name: joint.play for name, joint in joints.items() if joint.play}
+    usual = "the standard's own figures" if given or own else UsualPlay.source
+    source = fields.text(given.pop("source", usual), "play.source")
+    sizes = fields.each(given, "play", fields.deviation)
+    lengths = {f"play.{key}": sizes.get(key, 0.0) for key in keys[2:]}
+    for name, play in own.items():
+        check_held(joints[name])
+        lengths |= {f"joints.{name}.play.{dof}": play[dof] for dof in play if dof[0] == "t"}
+    for where, share in lengths.items():
+        if share > _MOST_SHARE:
+            raise OsteorigError(
+                f"{where} is {share:g}, but a standard has no unit. Give a share of the longest "
+                f"segment's length, such as 0.02, and at most {_MOST_SHARE:g}."
+            )
+    return UsualPlay(source, **sizes, joints=own)
 
 
 def expanded(entries: Mapping[str, Any]) -> dict[str, Any]:
@@ -245,7 +273,7 @@ def _form(
 
 
 def _joint(name: str, value: object, where: str, standard: Mapping[str, Any]) -> Joint:
-    own = dict(fields.table(value, where, (*JOINT_KEYS, "left_negated")))
+    own = dict(fields.table(value, where, (*_JOINT_KEYS, "left_negated")))
     fields.required(own, "child", where)
     left = own.pop("left_negated", standard.get("left_negated", []))
     shared = {"order": standard.get("order", "zyx")}

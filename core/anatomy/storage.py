@@ -29,7 +29,7 @@ from .tree import parents_first
 
 FORMAT = "osteorig-specimen"
 FORMAT_VERSION = 2
-_ONLY_IF_SET = ("regrown", "mirrored", "doubts")
+_ONLY_IF_SET = ("regrown", "mirrored", "doubts", "marker_play", "play", "functional")
 
 
 def save_specimen(path: PathLike, specimen: Specimen) -> Path:
@@ -180,6 +180,9 @@ def _segment(name: str, source: Mapping[str, Any]) -> Segment:
         virtual=fields.virtual_points(source["virtual"], f"segments.{name}.virtual", name),
         mirrored=fields.flag(source.get("mirrored", False), f"segments.{name}.mirrored"),
         doubts=fields.each(source.get("doubts", {}), f"segments.{name}.doubts", fields.names),
+        marker_play=fields.each(
+            source.get("marker_play", {}), f"segments.{name}.marker_play", fields.deviation
+        ),
     )
 
 

@@ -1,6 +1,6 @@
 """A trial: one motion of a specimen, whatever made it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from ..files.atomic import PathLike
 from ..files.writing import write_table
 from ..geometry.arrays import Floats, Ints
 from ..geometry.tracks import BodyTracks, JointTracks, MarkerTracks
+from .budget import Budget, LazyBudget
 from .spans import in_words, spans_of
 
 
@@ -60,6 +61,17 @@ class Trial:
     residuals: Floats
     noise: float
     warnings: tuple[str, ...]
+    lazy_budget: LazyBudget | None = field(default=None, kw_only=True, repr=False)
+
+    @property
+    def budget(self) -> Budget | None:
+        """The total uncertainty with each part's share; None if there are no markers behind it."""
+        return self.lazy_budget.value if self.lazy_budget else None
+
+    @property
+    def total_uncertainty(self) -> JointTracks | None:
+        """One standard deviation of each of `angles` from noise, play and the axes together."""
+        return self.budget.total if self.budget else None
 
     @property
     def markers(self) -> tuple[str, ...]:

@@ -196,7 +196,8 @@ def _ranked(chain: Chain, frames: Frames, pool: Floats) -> tuple[Floats, Floats,
     """
     _, count, width = pool.shape
     repeated, states = _repeated(frames, width), pool.reshape(chain.size, -1)
-    costs = squared_residuals(chain, states, repeated.goal).sum(axis=0).reshape(count, width)
+    costs = squared_residuals(chain, states, repeated.goal).sum(axis=0) + chain.strain(states)
+    costs = costs.reshape(count, width)
     noise = max(
         residual_noise(costs.min(axis=1), frames.layouts.residual_dof) or 1e-3, _FINEST_NOISE
     )

@@ -7,6 +7,9 @@ perpendicular axes, so gimbal lock does not hinder it.
 
 The state holds each joint's values as it reports them. The geometry is worked in axes that are
 named anew so that every joint's order is "zyx" and no value is negated.
+
+A held value with play has a row too, which a spring draws to its rest. A calibrated joint's rows
+are its values between its functional frames, and `reporting` gives those between its ACSs.
 """
 
 from __future__ import annotations
@@ -18,6 +21,7 @@ from functools import cached_property
 import numpy as np
 
 from ...anatomy.joint import FLEXIONS, Joint
+from ...anatomy.play import Play
 from ...anatomy.specimen import Specimen
 from ...geometry.arrays import Bools, Floats, Ints
 from ...geometry.transforms import DOFS, apply, invert, relabelling
@@ -36,10 +40,12 @@ class Link:
         root: The index of the link at the top of its tree.
         mount: The ACSf in the ACSm of the link above.
         rest: The six articulated values, in the state's units.
-        rows: The state's row for each free value, by its index in `DOFS`.
+        rows: The state's row for each value that is free or has play, by its index in `DOFS`.
         span: All of those rows.
         lineage: The rows of this link and of every link above it.
         sources, signs: Which reported value (6,), with what sign (6,), is each of the geometry's.
+        offsets: For a calibrated joint, the functional fixed frame in the ACSf, and the ACSm in
+            the functional mobile frame (4, 4), in the state's units.
     """
 
     joint: Joint
@@ -53,6 +59,7 @@ class Link:
     ball: bool
     sources: Ints
     signs: Floats
+    offsets: tuple[Floats, Floats] | None
 
     @property
     def turns(self) -> slice | None:
@@ -67,7 +74,7 @@ class Link:
     @property
     def folds(self) -> int:
         """1 or -1 if rz can only rise or only fall from straight, as a knee's does; otherwise 0."""
-        return FLEXIONS[self.joint.flexion] if 5 in self.rows else 0
+        return FLEXIONS[self.joint.flexion] if "rz" in self.joint.free else 0
 
     def bent(self, radians: Floats | float) -> Floats:
         """The rz of a joint that `folds`, at this much flexion."""
@@ -112,7 +119,9 @@ def joints_above(specimen: Specimen, segments: Iterable[str]) -> list[str]:
 class Chain:
     """The joints that carry `markers`, or else the named `joints`, parents included.
 
-    Joints named in `by_angle` step in `rx, ry, rz` even if they could be balls.
+    Joints named in `by_angle` step in `rx, ry, rz` even if they could be balls. Each value
+    in `play` gets a row, and a spring as stiff as makes its SD weigh as `noise` does in a marker of
+    weight 1.
     """
 
     def __init__(
@@ -122,14 +131,19 @@ class Chain:
         *,
         joints: Sequence[str] | None = None,
         by_angle: Collection[str] = (),
+        play: Play | None = None,
+        noise: float = 0.0,
     ) -> None:
         self.specimen, self.markers, self.scale = specimen, tuple(markers), specimen.size
         self.units = np.array([self.scale] * 3 + [np.degrees(1.0)] * 3)
-        known = specimen.markers
+        known, play = specimen.markers, play or {}
+        self.by_angle = by_angle
         segments = [known[name][0] for name in markers]
         self.links: list[Link] = []
         for name in joints_above(specimen, segments) if joints is None else joints:
-            self.links.append(self._link(specimen.joints[name], name in by_angle))
+            self.links.append(
+                self._link(specimen.joints[name], name in by_angle, play.get(name, ()))
+            )
         index = {link.joint.child: i for i, link in enumerate(self.links)}
         self.columns = [list(specimen.joints).index(link.joint.name) for link in self.links]
         self.owner = np.array([index[segment] for segment in segments], int)
@@ -146,6 +160,12 @@ class Chain:
         self.geometric_dof = np.array([np.argsort(self.links[i].sources)[d] for i, d in pairs], int)
         self.size = len(pairs)
         self.angular: Bools = self.dof_of >= 3
+        sizes = np.array([play.get(self.links[i].joint.name, {}).get(DOFS[d], 0) for i, d in pairs])
+        self.held: Bools = sizes > 0
+        self.rest = np.array([self.links[i].rest[dof] for i, dof in pairs]).reshape(-1, 1)
+        self.stiffness = np.zeros((self.size, 1))
+        sizes = sizes[self.held] / self.units[self.dof_of[self.held]]
+        self.stiffness[self.held, 0] = (noise / self.scale / sizes) ** 2
         self.rooted: Bools = np.array([self.links[i].parent < 0 for i in self.link_of], bool)
         ranges = np.array([self._range(self.links[i], dof) for i, dof in pairs]).reshape(-1, 4)
         self.lower, self.upper, self._centre, self.neutral = ranges.T[:, :, None]
@@ -153,22 +173,30 @@ class Chain:
         self.balls = [link for link in self.links if link.ball]
         self.block = int(np.clip(200_000 // max(self.size, 1) ** 2, 256, 2048))
 
-    def _link(self, joint: Joint, by_angle: bool) -> Link:
+    def _link(self, joint: Joint, by_angle: bool, loose: Iterable[str]) -> Link:
         children = [link.joint.child for link in self.links]
         parent = children.index(joint.parent) if joint.parent in children else -1
         start = self.links[-1].span.stop if self.links else 0
-        rows = {dof: start + i for i, dof in enumerate(sorted(map(DOFS.index, joint.free)))}
+        dofs = sorted(map(DOFS.index, {*joint.free, *loose}))
+        rows = {dof: start + i for i, dof in enumerate(dofs)}
+        mechanism = self.specimen.mechanism(joint)
         turn, sources, signs = relabelling(joint.order)
         mount, root, lineage = turn, len(self.links), np.array(list(rows.values()), int)
         if parent >= 0:
             above = self.links[parent]
-            mount = invert(self._mobile(above.joint)) @ self.specimen.fixed(joint) @ turn
+            mount = invert(self._mobile(above.joint)) @ mechanism.fixed @ turn
             mount[:3, 3] /= self.scale
             root, lineage = above.root, np.concatenate([above.lineage, lineage])
         bound = by_angle or joint.rolls or bool(ROTATIONS & set(joint.limits))
         ball = set(joint.free) >= ROTATIONS and not bound
-        rest = self.specimen.articulated(joint) / self.units
-        span = slice(start, start + len(rows))
+        rest, span, offsets = mechanism.rest / self.units, slice(start, start + len(rows)), None
+        if joint.functional:
+            offsets = (
+                invert(self.specimen.fixed(joint)) @ mechanism.fixed,
+                invert(mechanism.mobile) @ self.specimen.mobile(joint),
+            )
+            for offset in offsets:
+                offset[:3, 3] /= self.scale
         return Link(
             joint,
             parent,
@@ -181,14 +209,17 @@ class Chain:
             ball,
             sources,
             signs * joint.signs[sources],
+            offsets,
         )
 
     def _mobile(self, joint: Joint) -> Floats:
-        return self.specimen.mobile(joint) @ relabelling(joint.order)[0]
+        mobile = joint.functional.mobile if joint.functional else self.specimen.mobile(joint)
+        return mobile @ relabelling(joint.order)[0]
 
     def _range(self, link: Link, dof: int) -> tuple[float, float, float, float]:
         """A value's lowest, highest, middle and neutral setting."""
-        low, high = np.divide(link.joint.limits.get(DOFS[dof], (-np.inf, np.inf)), self.units[dof])
+        limits = link.joint.limits if DOFS[dof] in link.joint.free else {}
+        low, high = np.divide(limits.get(DOFS[dof], (-np.inf, np.inf)), self.units[dof])
         if dof == link.sources[4] and link.turns and not link.ball:
             low, high = max(low, -np.pi / 2), min(high, np.pi / 2)
         centre = np.radians(link.joint.rz_centre) if dof == 5 else 0.0
@@ -231,8 +262,18 @@ class Chain:
         values = np.repeat(link.rest[:, None], state.shape[1], axis=1)
         values[list(link.rows)] = state[link.span]
         if link.joint.rolls:
-            values[:2] = link.joint.rolled(link.rest[0], link.rest[1], values[5] - link.rest[5])
+            values[:2] = link.joint.rolled(values[0], values[1], values[5] - link.rest[5])
         return values
+
+    def strain(self, state: Floats) -> Floats:
+        """What the springs add to each frame's cost (N,)."""
+        away = self.slack(state)
+        return np.einsum("pn,pn->n", self.stiffness[self.held] * away, away)
+
+    def slack(self, state: Floats) -> Floats:
+        """How far the held rows (H, N) are from their rest."""
+        away = state[self.held] - self.rest[self.held]
+        return np.where(self.angular[self.held, None], wrap(away), away)
 
     def pose(self, state: Floats) -> Posed:
         """Forward kinematics."""
@@ -263,9 +304,12 @@ class Chain:
             mounts.append(mount)
             origins.append(origin)
             hinges = (forward if link.ball else x, node, mount[2])
+            slides = mount
+            if link.joint.rolls and (0 in rows or 1 in rows):
+                slides = np.array([*_spun(mount[0], mount[1], rz - held[5]), mount[2]])
             for dof, row in rows.items():
                 if dof < 3:
-                    twists[row, 3:] = mount[dof]
+                    twists[row, 3:] = slides[dof]
                 else:
                     twists[row, :3] = hinges[dof - 3]
                 if dof >= 3 and link.parent >= 0:

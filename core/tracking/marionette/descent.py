@@ -173,6 +173,12 @@ def _linearised(chain: Chain, state: Floats, goal: Goal) -> tuple[Floats, Floats
         chain.negative_gradient(posed, forces),
         chain.information(posed, goal.weights),
     )
+    if chain.held.any():
+        rows, away = np.flatnonzero(chain.held), chain.slack(state)
+        pulls = chain.stiffness[rows] * away
+        cost += np.einsum("pn,pn->n", pulls, away)
+        downhill[rows] -= pulls
+        matrix[rows, rows] += chain.stiffness[rows]
     if goal.target is not None and goal.stiffness is not None:
         away = chain.toward(state, goal.target)
         cost += np.einsum("pn,pn,pn->n", goal.stiffness, away, away)

@@ -23,16 +23,22 @@ _PULLS = ((1e-2, 1e-2), (1e-2, 1e-4), (3e-4, 3e-7), (1e-5, 1e-9))
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """A state (P, N), the branch it lies on, and each marker's weighted squared miss (M, N)."""
+    """A state (P, N) and the branch that it lies on.
+
+    `squares` (M, N) is each marker's weighted squared miss, and `costs` (N,) their sum with the
+    strain of the joints' play.
+    """
 
     state: Floats
     branch: Branch
     squares: Floats
+    costs: Floats
 
-    @property
-    def costs(self) -> Floats:
-        """Each frame's sum (N,) of those squares."""
-        return self.squares.sum(axis=0)
+    @classmethod
+    def of(cls, chain: Chain, frames: Frames, state: Floats, branch: Branch) -> Fitted:
+        """A state, with its misses."""
+        squares = squared_residuals(chain, state, frames.goal)
+        return cls(state, branch, squares, squares.sum(axis=0) + chain.strain(state))
 
 
 def fit_frames(chain: Chain, frames: Frames, *, thorough: bool = False) -> Steps[Fitted]:
@@ -42,7 +48,7 @@ def fit_frames(chain: Chain, frames: Frames, *, thorough: bool = False) -> Steps
     """
     branch = yield from share_of(choose_branch(chain, frames, thorough=thorough), 0.0, 0.5)
     state = yield from share_of(descend(chain, branch.start, frames.goal), 0.5, 0.9)
-    fitted = Fitted(state, branch, squared_residuals(chain, state, frames.goal))
+    fitted = Fitted.of(chain, frames, state, branch)
     costs = fitted.costs
     noise = max(residual_noise(costs, frames.layouts.residual_dof) or 0.0, _CLOSE_ENOUGH)
     poor = np.flatnonzero(outlying(costs, frames.layouts.residual_dof, noise))
@@ -51,6 +57,7 @@ def fit_frames(chain: Chain, frames: Frames, *, thorough: bool = False) -> Steps
         better = again.costs < 0.25 * costs[poor]
         state[:, poor[better]] = again.state[:, better]
         fitted.squares[:, poor[better]] = again.squares[:, better]
+        costs[poor[better]] = again.costs[better]
     return fitted
 
 
@@ -83,4 +90,4 @@ def settle_open(chain: Chain, frames: Frames, keys: Keys, fitted: Fitted) -> Ste
         work = descend(chain, part, goal.with_prior(target, stiffness), _SETTLING)
         part = yield from share_of(work, 0.22 * stage, 0.22 * (stage + 1))
     state[:, loose] = yield from share_of(descend(chain, part, goal), 0.88, 1.0)
-    return Fitted(state, fitted.branch, squared_residuals(chain, state, frames.goal))
+    return Fitted.of(chain, frames, state, fitted.branch)

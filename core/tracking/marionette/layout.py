@@ -15,6 +15,7 @@ from .batched_linalg import cholesky, inverse_factor
 from .chain import Chain
 from .descent import blocks
 from .inputs import check_markers, is_line
+from .reporting import reported_steps
 
 RIDGE = 1e-12
 _OPEN_VARIANCE = 1e6
@@ -95,7 +96,7 @@ def layouts_of(chain: Chain, seen: Bools) -> Layouts:
     missing = np.median(np.rint(total * RIDGE).reshape(_PROBES, -1), axis=0).astype(int)
     is_open = 2 * loose.sum(axis=2) > _PROBES
     missing = np.maximum(missing, is_open.any(axis=(0, 1)))
-    residual_dof = np.maximum(3 * sets.sum(axis=0) - chain.size + missing, 0)
+    residual_dof = np.maximum(3 * sets.sum(axis=0) - np.sum(~chain.held) + missing, 0)
     unique = np.array([_is_unique(chain, tracked) for tracked in sets.T])
     distinct = Layouts(is_open, missing, residual_dof, chain.below @ sets > 0, unique)
     return distinct.at(which.ravel()[np.cumsum(changes) - 1])
@@ -117,7 +118,8 @@ def unit_variances(
     variance, total = np.zeros((len(chain.links), 6, state.shape[1])), np.zeros(state.shape[1])
     for block in blocks(chain, state.shape[1]):
         posed = chain.pose(state[:, block])
-        root = inverse_factor(cholesky(chain.information(posed, weights[:, block]), ridge))
+        matrix = chain.information(posed, weights[:, block])
+        root = inverse_factor(cholesky(matrix, ridge + chain.stiffness))
         total[block] = np.einsum("kpn,kpn->n", root, root)
         if spread is not None:
             widest = spread[:, block].max(axis=0)
@@ -125,22 +127,19 @@ def unit_variances(
             inverse = np.einsum("kpn,kqn->pqn", root, root)
             root = np.einsum("pkn,pqn->kqn", cholesky(noise, ridge), inverse) * np.sqrt(widest)
         for i, link in enumerate(chain.links):
-            if link.ball:
-                (x, y, z), signs = link.zyx
-                root[:, x] /= np.cos(state[y, block])
-                root[:, z] += root[:, x] * np.sin(state[y, block]) * signs.prod()
-            own = root[:, link.span]
-            variance[i, list(link.rows), block] = np.einsum("kpn,kpn->pn", own, own)
-            if link.joint.rolls:
-                arms = chain.values(link, state[:, block])[[1, 0]]
-                variance[i, :2, block] = arms**2 * variance[i, 5, block]
+            own = reported_steps(chain, link, state[:, block], root)
+            variance[i, :, block] = np.einsum("kvn,kvn->vn", own, own)
     return variance, total
 
 
 def moving(joint: Joint) -> Bools:
-    """Which of a joint's six values can change: the free ones, and an offset that rolls."""
-    rolled = ("tx", "ty") if joint.rolls and "rz" in joint.free else ()
-    return np.array([dof in joint.free or dof in rolled for dof in DOFS])
+    """Which of a joint's six values a solve can change: all of a calibrated joint's.
+
+    Otherwise, those that are free or have declared play, and an offset that rolls.
+    """
+    loose = {*joint.free, *(dof for dof, size in joint.play.items() if size)}
+    loose |= {"tx", "ty"} if joint.rolls and "rz" in loose else set()
+    return np.array([dof in loose or joint.functional is not None for dof in DOFS])
 
 
 def _probes(chain: Chain, reach: float = 1.0) -> Floats:
@@ -161,7 +160,7 @@ def _is_unique(chain: Chain, tracked: Bools) -> bool:
         if oriented[i] or not chain.below[i] @ tracked:
             continue
         hinged = any(
-            below.parent == i and oriented[j] and len(below.rows) <= 1
+            below.parent == i and oriented[j] and len(below.joint.free) <= 1
             for j, below in enumerate(chain.links)
         )
         if not (hinged and link.parent >= 0 and oriented[link.parent]):

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...errors import OsteorigError
-from ...geometry.arrays import Floats
+from ...geometry.arrays import Bools, Floats
 from ...units import UNSTATED, conversion
-from .noise import Distances, jitter, outlying, pooled, residual_noise
+from .noise import jitter, outlying, pooled, residual_noise
 from .problem import Problem
 from .warnings import model_warnings
 
@@ -21,30 +21,37 @@ _FEWEST_SPARE = 8
 
 @dataclass(frozen=True, eq=False)
 class NoiseLevel:
-    """A marker coordinate's standard deviation, in the specimen's unit.
+    """Standard deviations of a marker's coordinate, in the specimen's unit.
 
-    `by_frame` (N,) is `overall`, except in frames that fit too badly for that to be true of them.
+    Attributes:
+        overall: The noise of a marker whose share is 1.
+        by_frame: The error (N,) of a marker that has weight 1 in the fit. It is the same in all
+            frames but the `poor` ones (N,), which fit too badly for that to be true of them.
     """
 
     overall: float
     by_frame: Floats
+    poor: Bools
     warnings: list[str]
 
 
-def noise_level(
-    problem: Problem, costs: Floats, distances: Distances, given: float | None
-) -> NoiseLevel:
-    """The given noise, or else that which explains the frames' costs (N,)."""
+def noise_level(problem: Problem, costs: Floats, given: float | None) -> NoiseLevel:
+    """The given noise, or else that which explains the frames' costs (N,).
+
+    Declared play is part of those costs, so the noise is then that of the tracks' scatter.
+    """
     residual_dof, scale = problem.frames.layouts.residual_dof, problem.chain.scale
     if residual_dof.sum() >= _FEWEST_SPARE:
         found = max(residual_noise(costs, residual_dof) or 0.0, _FINEST) * scale
-        warnings = model_warnings(problem, distances, found, given)
+        warnings = model_warnings(problem, found, given)
     else:
         found, warnings = (given, []) if given else _guessed(problem)
-    overall = given or found
-    poor = outlying(costs, residual_dof, max(overall / scale, found / scale, _ROUNDING))
-    by_frame = np.where(poor, np.sqrt(costs / np.maximum(residual_dof, 1)) * scale, overall)
-    return NoiseLevel(overall, by_frame, warnings)
+    overall = usual = given or found
+    if problem.declares_play:
+        overall, usual = problem.scatter.noise, problem.scatter.least
+    poor = outlying(costs, residual_dof, max(usual / scale, found / scale, _ROUNDING))
+    by_frame = np.where(poor, np.sqrt(costs / np.maximum(residual_dof, 1)) * scale, usual)
+    return NoiseLevel(overall, by_frame, poor, warnings)
 
 
 def _guessed(problem: Problem) -> tuple[float, list[str]]:

@@ -9,6 +9,7 @@ from ...geometry.tracks import JointTracks
 from .chain import Chain
 from .keys import interpolate
 from .problem import Problem
+from .reporting import reported
 
 
 def angles_of_state(problem: Problem, state: Floats) -> JointTracks:
@@ -24,24 +25,19 @@ def angles_of_state(problem: Problem, state: Floats) -> JointTracks:
         keyed = interpolate(
             whole, keys.frames, keys.states(whole), problem.frames.times, smooth=True
         )
-        keyed = whole.confined(np.where(np.isfinite(keyed), keyed, _articulated(whole)))
+        keyed = whole.confined(np.where(np.isfinite(keyed), keyed, whole.rest))
     values = np.full((len(whole.links), 6, len(tracks.frames)), np.nan)
     for column, link in enumerate(whole.links):
         name = link.joint.name
-        given = name in keys.values or not link.rows
+        given = name in keys.values or not link.joint.free
         if name in driven:
-            own = problem.chain.values(problem.chain.links[driven[name]], state)
+            own = reported(problem.chain, problem.chain.links[driven[name]], state)
             own[:, ~(problem.frames.layouts.marked[driven[name]] | given)] = np.nan
         elif given:
-            own = whole.values(link, keyed if link.rows else _articulated(whole))
+            own = reported(whole, link, keyed if link.rows else whole.rest)
         else:
             continue
         values[column][:, problem.rows] = own * whole.units[:, None]
         values[column] = link.joint.unwrapped(values[column].T).T
     series = np.ascontiguousarray(np.moveaxis(values, -1, 0))
     return JointTracks.on(tracks, specimen.joints, series, unit=specimen.unit)
-
-
-def _articulated(chain: Chain) -> Floats:
-    rests = np.array([link.rest for link in chain.links])
-    return rests[chain.link_of, chain.dof_of, None]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 
 import numpy as np
 
@@ -12,9 +13,13 @@ from ...errors import OsteorigError
 from ...geometry.arrays import Floats
 from ...geometry.tracks import JointTracks
 from ...kinematics.angles import with_zero
+from ...kinematics.budget import LazyBudget
 from .chain import Chain
 from .inputs import check_markers, relative_weights
 from .layout import RIDGE, Layouts, layouts_of, moving, unit_variances
+from .reporting import rows_from
+from .scatter import expected_scatter, sprung
+from .total import Evidence, bases_of, solved_budget
 
 WIDEST = np.radians(30.0)
 """Past this standard deviation the linear estimate means nothing, and inf is reported."""
@@ -36,24 +41,44 @@ def predict_uncertainty(
         markers: The layout; by default, all the specimen's markers.
         weights: As in `SolveSettings`.
     """
+    return predict_budget(specimen, angles, noise, markers=markers, weights=weights)[0]
+
+
+def predict_budget(
+    specimen: Specimen,
+    angles: JointTracks,
+    noise: float,
+    *,
+    markers: Iterable[str] | None = None,
+    weights: Mapping[str, float] | None = None,
+) -> tuple[JointTracks, LazyBudget | None]:
+    """`predict_uncertainty`, and the total uncertainty unless there is no marker or no frame."""
     if not 0 < noise < np.inf:
         raise OsteorigError(f"The marker noise is {noise:g}. Give a length above 0.")
     names = list(specimen.markers if markers is None else markers)
     check_markers(specimen, names, "the layout")
     count, angles = len(angles.frames), with_zero(specimen, angles, "reference")
     values = undetermined(specimen.joints.values(), count)
-    if names and count:
-        chain = Chain(specimen, names)
-        state = np.empty((chain.size, count))
-        for link in chain.links:
-            name = link.joint.name
-            own = angles[name] / chain.units if name in angles.names else np.full((1, 6), np.nan)
-            state[link.span] = np.where(np.isfinite(own), own, link.rest).T[list(link.rows)]
-        shares = relative_weights(specimen, names, weights or {})[:, None]
-        layouts = layouts_of(chain, shares > 0).at(np.zeros(count, int))
-        shares = np.repeat(shares, count, axis=1)
-        values[:, chain.columns] = deviations(chain, state, shares, layouts, noise / chain.scale)
-    return JointTracks.on(angles, specimen.joints, values, unit=specimen.unit)
+    spread = JointTracks.on(angles, specimen.joints, values, unit=specimen.unit)
+    if not (names and count):
+        return spread, None
+    chain = Chain(specimen, names)
+    scatter = expected_scatter(chain, relative_weights(specimen, names, weights or {}), noise)
+    chain = sprung(chain, scatter)
+    state = np.repeat(chain.rest, count, axis=1)
+    for link in (link for link in chain.links if link.joint.name in angles.names):
+        rows = rows_from(link, (angles[link.joint.name] / chain.units).T)
+        known = np.isfinite(rows) & ~chain.held[link.span, None]
+        state[link.span] = np.where(known, rows, state[link.span])
+    fitted = np.repeat(scatter.weights[:, None], count, axis=1)
+    layouts = layouts_of(chain, fitted[:, :1] > 0).at(np.zeros(count, int))
+    noisy = scatter.noisy[:, None] if chain.held.any() or (scatter.play > 0).any() else None
+    level = scatter.least / chain.scale
+    values[:, chain.columns] = deviations(chain, state, fitted, layouts, level, noisy)
+    white = np.broadcast_to(noise**2 / np.maximum(scatter.shares, 1e-12)[:, None], fitted.shape)
+    evidence = Evidence(chain, state, fitted, white, scatter.straying)
+    bases = partial(bases_of, chain, scatter, given=True)
+    return spread, LazyBudget(partial(solved_budget, spread, np.arange(count), evidence, bases))
 
 
 def undetermined(joints: Iterable[Joint], count: int) -> Floats:
@@ -74,6 +99,7 @@ def deviations(
 
     `noise` (N,) is in the state's units; `spread` (M, N) scales each marker's variance.
     """
+    spread = None if spread is None else np.broadcast_to(spread, weights.shape)
     variance, _ = unit_variances(chain, state, weights, spread)
     sizes = np.sqrt(variance) * noise
     sizes[layouts.unobservable | (variance > 1e-2 / RIDGE) | (sizes > WIDEST)] = np.inf

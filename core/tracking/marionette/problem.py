@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,6 +18,9 @@ from .descent import Goal
 from .inputs import relative_weights
 from .keys import Keys, interpolate
 from .layout import layouts_of
+from .noise import Distances
+from .scatter import Scatter, scatter_of, sprung
+from .settings import SolveSettings
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,20 +28,21 @@ class Problem:
     """Matched tracks, the chain that carries their markers, and the frames to be solved.
 
     Attributes:
-        shares: The markers' weights (M,).
+        distances, scatter: Of the tracks before any filter.
         rows: Which of the tracks' frames (N,) have a tracked marker.
     """
 
     tracks: MarkerTracks
     chain: Chain
     keys: Keys
-    shares: Floats
+    distances: Distances
+    scatter: Scatter
     rows: Ints
     frames: Frames
 
     @classmethod
     def of(
-        cls, specimen: Specimen, tracks: MarkerTracks, weights: Mapping[str, float], keys: Keys
+        cls, specimen: Specimen, tracks: MarkerTracks, settings: SolveSettings, keys: Keys
     ) -> Problem:
         """The trial of tracks whose markers are all the specimen's."""
         chain = Chain(specimen, tracks.names, by_angle=keys.by_angle)
@@ -48,16 +51,25 @@ class Problem:
                 f"No joint that carries the markers ({listing(tracks.names)}) is free to move. "
                 "Give at least one of them a degree of freedom."
             )
-        shares = relative_weights(specimen, tracks.names, weights)
+        shares = relative_weights(specimen, tracks.names, settings.weights)
+        distances = Distances(chain, tracks.values)
+        scatter = scatter_of(chain, tracks.values, distances, shares, settings.noise)
+        chain = sprung(chain, scatter)
         rows = np.flatnonzero(np.isfinite(tracks.values[..., 0]).any(axis=1))
-        goal, times = _goal(chain, tracks.values[rows], shares), tracks.frames[rows].astype(float)
+        goal = _goal(chain, tracks.values[rows], scatter.weights)
+        times = tracks.frames[rows].astype(float)
         keyed = interpolate(chain, keys.frames, keys.states(chain), times, smooth=True)
         frames = Frames(times, goal, layouts_of(chain, goal.weights > 0), keyed)
-        return cls(tracks, chain, keys, shares, rows, frames)
+        return cls(tracks, chain, keys, distances, scatter, rows, frames)
+
+    @property
+    def declares_play(self) -> bool:
+        """Whether the play of any bead or joint enters the fit."""
+        return bool(self.chain.held.any() or (self.scatter.play > 0).any())
 
     def following(self, tracks: MarkerTracks) -> Problem:
         """The same trial with other positions, tracked in the same frames."""
-        goal = _goal(self.chain, tracks.values[self.rows], self.shares)
+        goal = _goal(self.chain, tracks.values[self.rows], self.scatter.weights)
         return replace(self, tracks=tracks, frames=replace(self.frames, goal=goal))
 
     def spread(self, values: NDArray[Any], fill: float) -> NDArray[Any]:

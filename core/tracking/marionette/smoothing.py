@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ...geometry.arrays import Floats
@@ -15,30 +17,43 @@ from .settings import SolveSettings
 _LONGEST = 600
 
 
-def filtered_variance(
+@dataclass(frozen=True, eq=False)
+class Filtered:
+    """What a filter leaves of each marker's error (M, N).
+
+    Attributes:
+        left: The share of white noise's variance.
+        lost: The mean square of the real motion that it removed, in the specimen's unit.
+        slow: The share of an estimated noise's variance that is slow, and so passes it whole.
+    """
+
+    left: Floats | float = 1.0
+    lost: Floats | float = 0.0
+    slow: float = 0.0
+    warnings: tuple[str, ...] = ()
+
+
+def filtered_errors(
     problem: Problem, costs: Floats, raw: MarkerTracks, settings: SolveSettings, noise: float
-) -> tuple[Floats, list[str]]:
-    """Each filtered marker's variance (M, N) over that of the raw tracks' noise, and warnings."""
-    chain, cutoff = problem.chain, settings.cutoff
+) -> Filtered:
+    """The errors of a problem whose tracks are the `raw` ones, filtered."""
+    chain, cutoff, slow = problem.chain, settings.cutoff, 0.0
     assert cutoff is not None
-    left = _noise_left(raw, cutoff)
-    lost = _distortion(raw, problem.tracks, cutoff, noise) * problem.shares / noise**2
-    if settings.noise is None:
-        # Slow errors, and noise that was filtered before, pass the filter whole.
-        slow = (
-            (residual_noise(costs, problem.frames.layouts.residual_dof) or 0.0)
-            * chain.scale
-            / noise
-        )
-        left = np.maximum(left, min(slow**2, 1.0))
+    left = _noise_left(raw, cutoff)[problem.rows].T
+    lost = _distortion(raw, problem.tracks, cutoff, noise)[problem.rows].T
+    if problem.declares_play:
+        slow = 1.0 - (problem.scatter.white / noise) ** 2
+    elif settings.noise is None:
+        found = residual_noise(costs, problem.frames.layouts.residual_dof) or 0.0
+        slow = min((found * chain.scale / noise) ** 2, 1.0)
     notes = list(problem.tracks.warnings[len(raw.warnings) :])
-    harm = float(np.median(lost[problem.rows].max(axis=1))) ** 0.5 * noise
+    harm = float(np.median((lost * problem.scatter.shares[:, None]).max(axis=0))) ** 0.5
     if harm > max(2.0 * noise, 1e-3 * chain.scale):
         notes.append(
             f"The {cutoff:g} Hz filter removes real motion: it moves markers by about {harm:.2g} "
             f"{chain.specimen.unit}, well beyond their noise. Raise the cutoff."
         )
-    return np.ascontiguousarray((left + lost)[problem.rows].T), notes
+    return Filtered(left, lost, slow, tuple(notes))
 
 
 def _noise_left(tracks: MarkerTracks, cutoff: float) -> Floats:

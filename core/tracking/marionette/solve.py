@@ -13,6 +13,7 @@ from ...anatomy.specimen import Specimen
 from ...geometry.arrays import Floats, Ints
 from ...geometry.tracks import BodyTracks, JointTracks, MarkerTracks, clocks_differ
 from ...kinematics.angles import gimbal_warnings, ground_warnings, with_zero
+from ...kinematics.budget import LazyBudget
 from ...kinematics.filtering import lowpass
 from ...kinematics.motion import poses_of
 from ...kinematics.spans import Span
@@ -26,13 +27,13 @@ from .fitting import Fitted, fit_frames, settle_open
 from .inputs import collinear_warnings, usable_tracks, without
 from .keys import read_keys
 from .level import NoiseLevel, noise_level
-from .noise import Distances
 from .outputs import angles_of_state
 from .precision import deviations, undetermined
 from .problem import Problem
 from .settings import SolveSettings
-from .smoothing import filtered_variance
+from .smoothing import Filtered, filtered_errors
 from .solution import Solution
+from .total import Evidence, bases_of, solved_budget
 from .warnings import leap_warnings, limit_warnings, open_warnings, rival_warnings
 
 _DEFAULTS = SolveSettings()
@@ -66,32 +67,30 @@ def solve_steps(
     warnings = [*tracks.warnings, *collinear_warnings(specimen, tracks.names, keyed=keyed)]
     if isinstance(settings.keys, JointTracks) and clocks_differ(settings.keys, tracks):
         warnings.append("The keys' times are not the trial's. They were matched by frame number.")
-    problem = Problem.of(specimen, tracks, settings.weights, keys)
+    problem = Problem.of(specimen, tracks, settings, keys)
     fitted = yield from share_of(fit_frames(problem.chain, problem.frames), 0.0, 0.6)
-    distances = Distances(problem.chain, tracks.values)
-    level = noise_level(problem, fitted.costs, distances, settings.noise)
-    misfit = partial(_misfit_without, problem, fitted.state, level.overall)
+    level = noise_level(problem, fitted.costs, settings.noise)
+    misfit = partial(_misfit_without, problem, fitted.state, float(level.by_frame.min()))
     costs = problem.spread(fitted.costs, np.nan)
-    faults = find_faults(tracks, distances, specimen.size, costs, misfit)
+    faults = find_faults(tracks, problem.distances, specimen.size, costs, misfit)
     outcome = " It was set aside in this solve." if settings.set_aside_faults else ""
     warnings += [fault.message(specimen.unit) + outcome for fault in faults]
     if faults and settings.set_aside_faults:
-        problem = Problem.of(specimen, without(tracks, _bad_spans(faults)), settings.weights, keys)
+        problem = Problem.of(specimen, without(tracks, _bad_spans(faults)), settings, keys)
         fitted = yield from share_of(fit_frames(problem.chain, problem.frames), 0.6, 0.7)
-        distances = Distances(problem.chain, problem.tracks.values)
-        level = noise_level(problem, fitted.costs, distances, settings.noise)
+        level = noise_level(problem, fitted.costs, settings.noise)
     warnings += level.warnings
-    spread = None
+    filtered = Filtered()
     if settings.cutoff is not None:
         raw, problem = problem.tracks, problem.following(lowpass(problem.tracks, settings.cutoff))
         fitted = yield from share_of(fit_frames(problem.chain, problem.frames), 0.7, 0.8)
-        spread, notes = filtered_variance(problem, fitted.costs, raw, settings, level.overall)
-        warnings += notes
+        filtered = filtered_errors(problem, fitted.costs, raw, settings, level.overall)
+        warnings += filtered.warnings
     fitted = yield from share_of(
         settle_open(problem.chain, problem.frames, keys, fitted), 0.8, 0.95
     )
     yield 0.95, "Estimating the uncertainty"
-    uncertainty, notes = _uncertainty(problem, fitted, level, spread)
+    uncertainty, evidence, notes = _uncertainty(problem, fitted, level, filtered)
     yield 0.98, "Placing the bones"
     angles = angles_of_state(problem, fitted.state)
     weights = problem.frames.goal.weights
@@ -103,6 +102,8 @@ def solve_steps(
     driven = {specimen.joints[name].child for name in solved}
     if specimen.measures:
         angles, uncertainty = _with_measures(specimen, bodies, angles, uncertainty)
+    spread = replace(angles, values=uncertainty)
+    bases = partial(bases_of, problem.chain, problem.scatter, given=settings.noise is not None)
     yield 1.0, "Placing the bones"
     return Solution(
         bodies=bodies,
@@ -110,7 +111,8 @@ def solve_steps(
             bodies, [Source.SOLVED if n in driven else Source.KEYED for n in bodies.names]
         ),
         angles=with_zero(specimen, angles, settings.zero),
-        uncertainty=replace(angles, values=uncertainty),
+        uncertainty=spread,
+        lazy_budget=LazyBudget(partial(solved_budget, spread, problem.rows, evidence, bases)),
         tracks=problem.tracks,
         residuals=problem.spread(residuals.T, np.nan),
         noise=level.overall,
@@ -150,8 +152,8 @@ def _misfit_without(
     goal = problem.frames.goal.at(chosen)
     goal.weights[column] = 0.0
     state = result_of(descend(problem.chain, state[:, chosen], goal, ROUGH))
-    cost = squared_residuals(problem.chain, state, goal).sum(axis=0).mean()
-    return float(cost / (noise / problem.chain.scale) ** 2)
+    cost = squared_residuals(problem.chain, state, goal).sum(axis=0)
+    return float((cost + problem.chain.strain(state)).mean() / (noise / problem.chain.scale) ** 2)
 
 
 def _bad_spans(faults: tuple[Fault, ...]) -> dict[str, list[Span]]:
@@ -163,17 +165,25 @@ def _bad_spans(faults: tuple[Fault, ...]) -> dict[str, list[Span]]:
 
 
 def _uncertainty(
-    problem: Problem, fitted: Fitted, level: NoiseLevel, spread: Floats | None
-) -> tuple[Floats, list[str]]:
-    """The standard deviations (F, J, 6) of all the specimen's joints, and the warnings on them."""
-    chain, frames, state = problem.chain, problem.frames, fitted.state
-    noise = level.by_frame / chain.scale
-    sizes = deviations(chain, state, frames.goal.weights, frames.layouts, noise, spread)
+    problem: Problem, fitted: Fitted, level: NoiseLevel, filtered: Filtered
+) -> tuple[Floats, Evidence, list[str]]:
+    """The SDs (F, J, 6) from marker noise, what the total follows from, and warnings on both."""
+    chain, frames, state, scatter = problem.chain, problem.frames, fitted.state, problem.scatter
+    weights, spread = frames.goal.weights, None
+    if problem.declares_play or np.ndim(filtered.left):
+        spread = np.maximum(filtered.left, filtered.slow) * scatter.noisy[:, None]
+        spread = spread + filtered.lost * weights / level.by_frame.min() ** 2
+    sizes = deviations(chain, state, weights, frames.layouts, level.by_frame / chain.scale, spread)
     notes: list[str] = []
+    least: Floats | float = 0.0
     if not frames.layouts.unique.all():
         least, tied, links = branch_ambiguity(chain, frames, fitted.branch, state)
         sizes, notes = np.maximum(sizes, least), rival_warnings(problem, tied, links)
+    white = min(scatter.white, level.overall) ** 2 / scatter.shares[:, None]
+    noise = np.broadcast_to(white * filtered.left + filtered.lost, weights.shape)
+    spare = frames.layouts.residual_dof
+    evidence = Evidence(chain, state, weights, noise, scatter.straying, fitted.costs, spare, least)
     values = undetermined(chain.specimen.joints.values(), len(problem.tracks.frames))
     values[np.ix_(problem.rows, chain.columns)] = sizes
     notes += leap_warnings(problem, state) + limit_warnings(problem, state)
-    return values, open_warnings(problem, sizes) + notes
+    return values, evidence, open_warnings(problem, sizes) + notes

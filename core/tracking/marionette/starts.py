@@ -19,7 +19,7 @@ def first_guesses(chain: Chain) -> Floats:
     for link in chain.links:
         if link.folds:
             guesses[link.rows[5]] = link.bent(_FIRST_BENDS)
-        elif 5 in link.rows and not link.turns:
+        elif "rz" in link.joint.free and not link.turns:
             guesses[link.rows[5]] += np.radians([10.0, -110.0, 130.0])
     return chain.confined(guesses)
 
@@ -27,7 +27,7 @@ def first_guesses(chain: Chain) -> Floats:
 def random_starts(chain: Chain, shape: tuple[int, ...], random: np.random.Generator) -> Floats:
     """Random states (P, *shape), mostly within reach of the neutral pose."""
     count = int(np.prod(shape))
-    spread = np.where(chain.angular & ~chain.rooted, 0.9, 0.0)[:, None]
+    spread = np.where(chain.angular & ~chain.rooted & ~chain.held, 0.9, 0.0)[:, None]
     states = chain.neutral + spread * random.standard_normal((chain.size, count))
     return chain.confined(states).reshape(chain.size, *shape)
 
@@ -54,7 +54,7 @@ def _fit_turn(chain: Chain, index: int, state: Floats, goal: Goal) -> None:
     origin, mount = posed.origins[index], posed.mounts[index]
     source = np.einsum("kin,min->mkn", mount, posed.points - origin)
     target = np.einsum("kin,min->mkn", mount, goal.points - posed.shifts - origin)
-    slides = len(link.rows) == 6
+    slides = len(link.joint.free) == 6
     middles = [np.einsum("mn,mkn->kn", weights, side) * slides for side in (source, target)]
     moments = np.einsum(
         "min,mjn->ijn", (source - middles[0]) * weights[:, None], target - middles[1]

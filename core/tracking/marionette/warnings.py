@@ -9,29 +9,36 @@ from ...geometry.arrays import Bools, Floats, Ints
 from ...geometry.transforms import DOFS
 from ...kinematics.spans import in_words, spans_of
 from .batched_linalg import wrap
-from .noise import Distances, pooled
+from .noise import pooled
 from .problem import Problem
 
 _LEAP = np.radians(40.0)
+_BEYOND_PLAY = 2.5
 
 
-def model_warnings(
-    problem: Problem, distances: Distances, fitted: float, given: float | None
-) -> list[str]:
-    """Whether the noise that the residuals imply, `fitted`, is more than noise can be."""
-    size, unit = problem.chain.scale, problem.chain.specimen.unit
+def model_warnings(problem: Problem, fitted: float, given: float | None) -> list[str]:
+    """Whether the noise that the residuals imply, `fitted`, is more than noise and play can be."""
+    size, unit, distances = problem.chain.scale, problem.chain.specimen.unit, problem.distances
+    if problem.declares_play:
+        times = fitted / problem.scatter.least
+        text = (
+            f"The markers miss the marionette {times:.1f} times as much as their noise and the "
+            "declared play explain, so the total uncertainty is widened. Check the markers' names "
+            "and the articulated pose; then declare more play, or calibrate."
+        )
+        return [text] if times > _BEYOND_PLAY and fitted > 1e-3 * size else []
     margin = 1.3 + 4.0 / np.sqrt(len(problem.rows))
-    first, second = problem.shares[distances.pairs.T]
+    first, second = problem.scatter.shares[distances.pairs.T]
     per_marker = np.sqrt(1 / first + 1 / second)
     in_bone, quick = pooled(distances.usual / per_marker), pooled(distances.jitter / per_marker)
-    ending = "The uncertainty does not include such model error."
+    ending = "Only the total uncertainty allows for that."
     warnings = []
     if fitted > max(margin * in_bone, 1e-4 * size):
         warnings.append(
             f"The markers miss the marionette by {fitted:.2g} {unit}, but keep their places within "
             f"each bone to {in_bone:.2g} {unit}. The joints move in ways that the model does not "
             "allow. Check the articulated pose, the markers' names and that nothing is mirrored; "
-            f"then free more degrees of freedom. {ending}"
+            f"then calibrate, declare the joints' play or free more degrees of freedom. {ending}"
         )
     if in_bone > max((margin + 0.5) * quick, 2e-3 * size):
         warnings.append(

@@ -1,0 +1,78 @@
+"""Animals that are not quite their marionettes: loose knees, beads in flesh, spoilt trials."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from osteorig.core.anatomy.play import with_play
+from osteorig.core.anatomy.posing import forward
+from osteorig.core.geometry.tracks import MarkerTracks
+from osteorig.core.geometry.transforms import DOFS, apply
+from osteorig.core.synthetic.motion import walking_trial
+from osteorig.core.synthetic.specimen import LAYOUTS, synthetic_specimen
+from support import marionettes
+
+KNEE = {"ry": 8.0, "rx": 15.0}
+"""How far a loose knee swings each way, in degrees."""
+FLESH = 0.5
+"""One SD of a bead's motion in flesh along each axis, in mm."""
+NOISE = 0.1
+
+
+def animal(kind, seed, frames=400):
+    """The built-in specimen's walk or a random limb's motion, with its layouts, hip and knee."""
+    if kind == "walk":
+        specimen = synthetic_specimen().specimen
+        motion = walking_trial(specimen, frames=frames, heading=37.0 * seed, seed=seed).angles
+        return specimen, motion, LAYOUTS, "hip_right", "knee_right"
+    limb = marionettes.random_limb(seed)
+    return limb, marionettes.random_motion(limb, seed, frames), marionettes.LAYOUTS, "hip", "knee"
+
+
+def swing(motion, random, count=()):
+    """Smooth series (F, *count) with an SD of 1, nearly in step with the stride."""
+    speeds, starts = random.uniform(0.8, 1.0, count), random.uniform(0, 1, count)
+    return np.sqrt(2) * np.sin(2 * np.pi * (np.multiply.outer(motion.times, speeds) + starts))
+
+
+def loosened(motion, joint, reaches, seed):
+    """The motion with some values of a joint swinging this far each way."""
+    random, values = np.random.default_rng([seed, 11]), motion.values.copy()
+    for dof, reach in reaches.items():
+        column = motion.names.index(joint), DOFS.index(dof)
+        values[:, *column] += reach / np.sqrt(2) * swing(motion, random)
+    return replace(motion, values=values)
+
+
+def tracked(specimen, motion, names, seed, *, flesh=0.0, noise=NOISE, drift=None):
+    """Tracks of beads that swing on their bones with an SD of `flesh`, and drift (F, M, 3)."""
+    random = np.random.default_rng([seed, 12])
+    poses = forward(specimen, {name: motion[name] for name in motion.names})
+    strays = flesh * swing(motion, random, (len(names), 3)) + (0 if drift is None else drift)
+    beads = [specimen.markers[name] for name in names]
+    points = [apply(poses[bone], at + strays[:, m]) for m, (bone, at) in enumerate(beads)]
+    values = np.stack(points, axis=1) + random.normal(0, noise, strays.shape)
+    return MarkerTracks(names, values, motion.frames, motion.rate, specimen.unit)
+
+
+def declared(specimen, knee, names, *, flesh=FLESH, reaches=KNEE):
+    """The specimen with the play that `loosened` and `tracked` give it, and no other."""
+    play = {
+        name: {dof: 0.0 for dof in DOFS if dof not in joint.free}
+        for name, joint in specimen.joints.items()
+    }
+    play[knee] |= {dof: reach / np.sqrt(2) for dof, reach in reaches.items()}
+    return with_play(specimen, play, dict.fromkeys(names, flesh))
+
+
+def angle_errors(solution, truth, joints):
+    """The errors and the total SDs (F, 3J) of the joints' three rotations, in degrees."""
+    columns = [truth.names.index(joint) for joint in joints]
+    errors = marionettes.errors(solution, truth)[:, columns, 3:]
+    sizes = solution.total_uncertainty.values[:, columns, 3:]
+    return errors.reshape(len(errors), -1), sizes.reshape(len(sizes), -1)
+
+
+def is_wrong(errors, sizes):
+    """Whether any angle is over 5 degrees and 4 SDs off in more than 1% of the frames."""
+    return bool(((errors > 5.0) & (errors > 4 * sizes)).any(axis=1).mean() > 0.01)
