@@ -10,6 +10,7 @@ from ...core.batch.locking import until_free
 from ...core.batch.records import refuse_overwriting
 from ...core.errors import OsteorigError
 from ...core.files.atomic import PathLike
+from ...core.geometry.sampling import sample_rows
 from ...core.geometry.tracks import JointTracks
 from ...core.kinematics.angles import joint_angles
 from ...core.progress import Steps, share_of
@@ -18,7 +19,7 @@ from ...core.study.evaluation_files import evaluation_paths, write_evaluation
 from ...core.study.finding import find_trials
 from ...core.study.plan_files import plan_paths, write_plan
 from ...core.study.plan_inputs import motion_steps
-from ...core.study.planner import Plan, PlanSettings, plan_steps, sample_rows
+from ...core.study.planner import MOST_POSES, Plan, PlanSettings, plan_steps
 from ...core.study.provenance import recording
 from ...core.study.solving import Study, StudySettings, study_steps
 from ..common.types import Collection
@@ -100,6 +101,6 @@ def planning(
 
 def _motion_on_screen(collection: Collection) -> Steps[JointTracks]:
     rig = rig_of(collection)
-    frames = rig.frames[sample_rows(len(rig.frames))]
+    frames = rig.frames[sample_rows(len(rig.frames), MOST_POSES)]
     angles = joint_angles(rig.specimen, (yield from reading_motion(rig, frames)))
     return replace(angles, warnings=())

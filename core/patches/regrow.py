@@ -10,10 +10,11 @@ from ..fits.result import Fit, Regrown
 from ..fits.shapes import fit_shape
 from ..geometry.arrays import Floats, Ints, squared_distances
 from ..geometry.mesh import Mesh
+from ..geometry.sampling import spread_out
 from ..geometry.transforms import apply, normalised
 from .grow import Grown, Growth
 from .search import DEFAULT_TOLERANCE, SETTLE_CELLS
-from .seeds import Ground, free_of, spread_out
+from .seeds import Ground, free_of
 
 CLICKS = 6
 NEARBY = 0.6  # of the shape's size

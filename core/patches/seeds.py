@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from ..errors import OsteorigError
 from ..geometry.arrays import Bools, Floats, Ints, dots, squared_distances
 from ..geometry.mesh import Mesh
+from ..geometry.sampling import spread_out
 from .surfels import Scan, Surfels
 
 MOST_SEEDS = 12
@@ -52,18 +53,6 @@ def checked_faces(mesh: Mesh, faces: ArrayLike, what: str) -> Ints:
             f"A {what} is not one of the mesh's {len(mesh.faces)} faces. Select the {what}s again."
         )
     return found
-
-
-def spread_out(points: Floats, most: int) -> Ints:
-    """Which of the points (N, 3) to take, so that a few are spread as widely as all."""
-    if len(points) <= most:
-        return np.arange(len(points))
-    chosen = [int(np.argmax(squared_distances(points, points.mean(axis=0))))]
-    gap = squared_distances(points, points[chosen[0]])
-    while len(chosen) < most:
-        chosen.append(int(np.argmax(gap)))
-        gap = np.minimum(gap, squared_distances(points, points[chosen[-1]]))
-    return np.array(chosen)
 
 
 @dataclass(frozen=True, eq=False)

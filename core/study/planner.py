@@ -8,12 +8,13 @@ import numpy as np
 
 from ..anatomy.specimen import Specimen
 from ..errors import OsteorigError, listing, unknown
-from ..geometry.arrays import Bools, Floats, Ints
+from ..geometry.arrays import Bools, Floats
+from ..geometry.sampling import sample_rows, spread_out
 from ..geometry.tracks import JointTracks
 from ..geometry.transforms import DOFS, wrapped
 from ..progress import Steps, finish, share_of
 from ..tracking.marionette.precision import WIDEST, predict_uncertainty
-from .search import Layout, LayoutSearch, spread_out
+from .search import Layout, LayoutSearch
 from .sensitivity import Dof, sensitivity
 
 Sites = Mapping[str, tuple[str, Floats]]
@@ -23,7 +24,7 @@ MOST_SITES_PER_SEGMENT = 150
 MOST_BEADS = 60
 _FARTHEST = 2.5  # Times the specimen's size.
 _RANKED = 10
-_POSES = 200
+MOST_POSES = 200
 _SEARCH_POSES = 24
 
 
@@ -214,7 +215,7 @@ def _with_sites(specimen: Specimen, sites: Sites, keep: list[str], warnings: lis
                 f"Of the {len(names)} sites on {segment.name}, an evenly spread "
                 f"{MOST_SITES_PER_SEGMENT} were considered."
             )
-            names = [names[index] for index in spread_out(points, MOST_SITES_PER_SEGMENT)]
+            names = [names[index] for index in sorted(spread_out(points, MOST_SITES_PER_SEGMENT))]
         chosen |= {name: sites[name] for name in names}
     return specimen.with_markers(chosen)
 
@@ -227,14 +228,6 @@ def _bead_count(beads: int | None, sites: int, kept: int) -> int:
             f"Give a number of beads from {least} to {most}."
         )
     return count
-
-
-def sample_rows(count: int, most: int = _POSES) -> Ints:
-    """Up to `most` rows from all over a series, at steps that no stride can keep time with."""
-    if count <= most:
-        return np.arange(count)
-    places = np.arange(most) + np.arange(most) * (np.sqrt(5) - 1) / 2 % 1
-    return np.unique((places * count / most).astype(int))
 
 
 def _evenly(joints: Iterable[str], poses: Floats, most: int) -> JointTracks:
@@ -259,7 +252,9 @@ def _sample_poses(specimen: Specimen, motion: JointTracks) -> JointTracks:
         raise OsteorigError("The sample motion has no tracked frame. Choose another.")
     rest = np.array([specimen.articulated(joint) for joint in specimen.joints.values()])
     counts = known.sum(axis=(1, 2))
-    return _evenly(specimen.joints, np.where(known, values, rest)[counts == counts.max()], _POSES)
+    return _evenly(
+        specimen.joints, np.where(known, values, rest)[counts == counts.max()], MOST_POSES
+    )
 
 
 def _motion_warnings(specimen: Specimen, motion: JointTracks, dofs: Sequence[Dof]) -> list[str]:

@@ -112,14 +112,3 @@ class LayoutSearch:
         gains = np.einsum("fpks,fpks->s", shrinkage, shrinkage)
         total = float(covariance[:, self._targets, self._targets].sum())
         return total, total - gains
-
-
-def spread_out(points: Floats, most: int) -> list[int]:
-    """The numbers of up to `most` points (N, 3), each the farthest from those before it."""
-    distances = np.linalg.norm(points - points.mean(axis=0), axis=1)
-    chosen: list[int] = []
-    while len(chosen) < most and (not chosen or distances.max() > 0):
-        chosen.append(int(distances.argmax()))
-        to_last = np.linalg.norm(points - points[chosen[-1]], axis=1)
-        distances = to_last if len(chosen) == 1 else np.minimum(distances, to_last)
-    return sorted(chosen)

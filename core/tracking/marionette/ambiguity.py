@@ -2,50 +2,70 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ...geometry.arrays import Bools, Floats, Ints
 from .batched_linalg import wrap
-from .branches import Branch, Frames
+from .branches import Branch
 from .chain import Chain
-from .precision import WIDEST
+from .frames import Frames
+from .reporting import reported
 
-_CLOSE_CALL = 3.0
 _SEPARATE = np.radians(10.0)
 
 
-def branch_ambiguity(
-    chain: Chain, frames: Frames, branch: Branch, state: Floats
-) -> tuple[Floats, Bools, Ints]:
-    """Compare the chosen branch with the next best, in the values that are not left open.
+@dataclass(frozen=True, eq=False)
+class Ambiguity:
+    """Where another solution is about as likely as the chosen one.
 
-    Returns:
-        The least standard deviations (N, L, 6), in the specimen's unit and degrees, such that two
-        of them reach a rival that is about as likely, or reach the branch from a frame that has
-        left it. Then the frames (N,) in which the markers alone do not rule out a distant rival,
-        and the links that it moves.
+    Attributes:
+        least: The least SDs (N, L, 6), in the specimen's unit and degrees, such that two of them
+            reach a close rival, or reach the chosen branch from a frame that has left that.
+        wider: The same, and such that three reach a rival that is less close.
+        frames: Those (N,) in which it is a distant one.
+        links: Those that it then moves.
+    """
+
+    least: Floats
+    wider: Floats
+    frames: Bools
+    links: Ints
+
+
+def branch_ambiguity(chain: Chain, frames: Frames, branch: Branch, state: Floats) -> Ambiguity:
+    """Compare the chosen branch with its rival, in the values that are not left open.
+
+    A rival touches every frame up to the anchors on either side of its own.
     """
     closed = ~frames.layouts.unobservable
     apart = _apart(chain, branch.rival, branch.start[:, branch.anchors])
     apart *= closed[..., branch.anchors]
-    distant = (apart[:, 3:] > _SEPARATE).any(axis=1) & branch.tied
-    times = frames.times[branch.anchors]
-    nearest = np.searchsorted((times[1:] + times[:-1]) / 2, frames.times)
-    least = (apart * (branch.margin < _CLOSE_CALL))[..., nearest]
+    distant = (apart[:, 3:] > _SEPARATE).any(axis=1)
+    place = np.interp(frames.times, frames.times[branch.anchors], np.arange(len(branch.anchors)))
+    before, after = np.floor(place).astype(int), np.ceil(place).astype(int)
+    least = np.zeros((2, *closed.shape))
+    near = np.flatnonzero(apart.any(axis=(0, 1))[[before, after]].any(axis=0))
+    sizes = apart * np.where(branch.close, 1 / 2, [[0.0], [1 / 3]])[:, None, None]
+    least[..., near] = np.maximum(sizes[..., before[near]], sizes[..., after[near]])
     ambiguous = np.flatnonzero(~frames.layouts.unique)
+    moved = np.abs(wrap(state[:, ambiguous] - branch.start[:, ambiguous])).max(axis=0, initial=0.0)
+    ambiguous = ambiguous[moved > _SEPARATE / 2]
     left = np.abs(chain.toward(state[:, ambiguous], branch.start[:, ambiguous]))
     left *= closed[chain.link_of, chain.dof_of][:, ambiguous]
     ambiguous = ambiguous[left.max(axis=0, initial=0.0) > _SEPARATE]
     away = _apart(chain, state[:, ambiguous], branch.start[:, ambiguous])
-    least[..., ambiguous] = np.maximum(least[..., ambiguous], away)
-    least = np.moveaxis(np.where(least > 2 * WIDEST, np.inf, least / 2), -1, 0) * chain.units
-    return least, distant.any(axis=0)[nearest], np.flatnonzero(distant.any(axis=1))
+    least[..., ambiguous] = np.maximum(least[..., ambiguous], away / 2)
+    touched = distant.any(axis=0)[[before, after]].any(axis=0)
+    close, wider = np.moveaxis(least, -1, 1) * chain.units
+    return Ambiguity(close, wider, touched, np.flatnonzero(distant.any(axis=1)))
 
 
 def _apart(chain: Chain, first: Floats, second: Floats) -> Floats:
     """How far apart each link's values (L, 6, N) are in two states."""
     gaps = np.array(
-        [chain.values(link, first) - chain.values(link, second) for link in chain.links]
+        [reported(chain, link, first) - reported(chain, link, second) for link in chain.links]
     )
     gaps[:, 3:] = wrap(gaps[:, 3:])
-    return np.abs(gaps)
+    return np.where(np.abs(gaps) > 1e-9, np.abs(gaps), 0.0)

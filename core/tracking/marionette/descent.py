@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice, pairwise
+from itertools import count, islice, pairwise
 
 import numpy as np
 
@@ -17,6 +17,7 @@ _LONGEST_TURN = 0.8
 _LEAST_DAMPING = 1e-10
 _HELD = 1e12
 _FIRST_STEPS = 5
+_FLAT = 1e-3
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,8 @@ class Tolerances:
 
     Attributes:
         step: When its step is shorter than this, or its steps shrink so fast that the next is.
-        gain: When its step promises less than this share of its cost.
+        gain: When its step promises less than this share of its cost. A frame that is slow to
+            converge lies in a flat valley, so the share grows after a few steps.
         steps: After this many steps.
     """
 
@@ -35,7 +37,7 @@ class Tolerances:
 
 
 EXACT = Tolerances(1e-5, 1e-7, 60)
-ROUGH = Tolerances(3e-4, 3e-3, 20)
+ROUGH = Tolerances(3e-4, 3e-3, 16)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,9 +68,9 @@ class Goal:
         return replace(self, target=target, stiffness=stiffness)
 
 
-def blocks(chain: Chain, count: int) -> list[slice]:
+def blocks(chain: Chain, frames: int) -> list[slice]:
     """Even runs of frames, short enough for their arrays to stay in the processor's cache."""
-    edges = np.linspace(0, count, -(-count // chain.block) + 1).astype(int)
+    edges = np.linspace(0, frames, -(-frames // chain.block) + 1).astype(int)
     return [slice(start, stop) for start, stop in pairwise(edges)]
 
 
@@ -112,14 +114,17 @@ def _steps(
     """Improve the active frames in place. After each step, yield those that are not yet done."""
     state, damping, before = _at(states, active), dampings[active], np.zeros(len(active))
     cost, downhill, matrix = _linearised(chain, state, goal)
-    while True:
+    for taken in count():
+        gain = min(
+            tolerances.gain * 2.0 ** max(taken - _FIRST_STEPS, 0), max(tolerances.gain, _FLAT)
+        )
         step = _step(chain, state, downhill, matrix, damping)
         step /= np.maximum(np.abs(step[chain.angular]).max(axis=0, initial=0) / _LONGEST_TURN, 1)
         trial = chain.moved(state, step)
         length, promised = np.abs(step).max(axis=0), np.einsum("pn,pn->n", step, downhill)
         shrinking = (length**2 < tolerances.step * before) & (length < 50 * tolerances.step)
         small = (length < tolerances.step) | shrinking
-        done = small | (promised < tolerances.gain * cost)
+        done = small | (promised < gain * cost)
         if done.any():
             states[:, active[done]] = np.where(small | (length < 1e-3), trial, state)[:, done]
             keep = np.flatnonzero(~done)

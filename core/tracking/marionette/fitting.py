@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ...geometry.arrays import Floats
 from ...progress import Steps, share_of
-from .branches import Branch, Frames, choose_branch
+from .branches import Branch, choose_branch
 from .chain import Chain
 from .descent import Tolerances, descend, squared_residuals
+from .frames import Frames
 from .keys import Keys, interpolate
 from .noise import outlying, residual_noise
 
@@ -41,12 +43,15 @@ class Fitted:
         return cls(state, branch, squares, squares.sum(axis=0) + chain.strain(state))
 
 
-def fit_frames(chain: Chain, frames: Frames, *, thorough: bool = False) -> Steps[Fitted]:
+def fit_frames(
+    chain: Chain, frames: Frames, *, thorough: bool = False, flipped: Sequence[int] = ()
+) -> Steps[Fitted]:
     """The state that fits the markers best along one branch.
 
     Frames that fit far worse than the rest get a second, `thorough` search of their own.
     """
-    branch = yield from share_of(choose_branch(chain, frames, thorough=thorough), 0.0, 0.5)
+    search = choose_branch(chain, frames, thorough=thorough, flipped=flipped)
+    branch = yield from share_of(search, 0.0, 0.5)
     state = yield from share_of(descend(chain, branch.start, frames.goal), 0.5, 0.9)
     fitted = Fitted.of(chain, frames, state, branch)
     costs = fitted.costs

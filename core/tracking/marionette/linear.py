@@ -53,7 +53,7 @@ class Linearised:
 
     @cached_property
     def misled(self) -> Floats:
-        """The error (N, Q, H) in every row when the animal's held values stray by 1, each in turn."""
+        """The error (N, Q, H) in every row when each of the animal's held values strays by 1."""
         strays = self.whole.held
         return self.gain @ self.jacobian[..., strays] - np.eye(self.whole.size)[:, strays]
 

@@ -7,35 +7,46 @@ from ...geometry.arrays import Floats
 _LEAST_KINK = 0.004
 
 
-def path_costs(times: Floats, features: Floats, scores: Floats, blur: Floats) -> Floats:
-    """The cost (A, K) of the cheapest path through each of K candidates at each of A times.
+class Paths:
+    """The paths through K candidates at each of A times.
 
-    A path costs its candidates' `scores` (A, K), plus a charge for each step and each change of
-    velocity in their `features` (A, K, D). The second tells two branches that cross from two that
-    touch. Each is measured against what is usual in the series, and against the variance `blur`
-    (A,) that noise gives the features. Both charges grow only as a logarithm, so that unrelated
-    poses are judged by their scores. The first candidate of each time is the likeliest alone.
+    A path is charged for each step and each change of velocity in its candidates' `features`
+    (A, K, D). The second tells two branches that cross from two that touch. Each is measured
+    against what is usual in the series, and against the variance `blur` (A,) that noise gives the
+    features. Both charges grow only as a logarithm, so that unrelated poses are judged by their
+    scores. The first candidate of each time is the likeliest alone.
     """
-    count = len(scores)
-    if count < 3:
-        return scores + scores.min(axis=1).sum() - scores.min(axis=1, keepdims=True)
-    steps = np.sum((features[1:, None] - features[:-1, :, None]) ** 2, axis=-1)
-    stride = np.median(steps.min(axis=(1, 2))) + 2.0 * (blur[1:] + blur[:-1]) + _LEAST_KINK**2
-    pairs = 3.0 * np.log1p(steps / (2.0 * stride[:, None, None])) + scores[1:, None]
-    pairs[0] += scores[0, :, None]
-    kinks = _kinks(times, features)
-    usual = (
-        4.0 * (np.median(kinks[:, 0, 0, 0]) + blur[1:-1]) + blur[:-2] + blur[2:] + _LEAST_KINK**2
-    )
-    triples = 3.0 * np.log1p(kinks / usual[:, None, None, None]) + pairs[1:, None]
-    ahead, behind = np.empty_like(pairs), np.zeros_like(pairs)
-    ahead[0] = pairs[0]
-    for i in range(count - 2):
-        ahead[i + 1] = (ahead[i, :, :, None] + triples[i]).min(axis=0)
-    for i in reversed(range(count - 2)):
-        behind[i] = (triples[i] + behind[i + 1]).min(axis=2)
-    through = ahead + behind
-    return np.vstack([through[0].min(axis=1), through.min(axis=1)])
+
+    def __init__(self, times: Floats, features: Floats, blur: Floats) -> None:
+        if len(times) < 3:
+            return
+        lengths = np.einsum("akd,akd->ak", features, features)
+        steps = lengths[:-1, :, None] + lengths[1:, None]
+        steps = np.maximum(steps - 2 * features[:-1] @ features[1:].swapaxes(1, 2), 0.0)
+        stride = np.median(steps.min(axis=(1, 2))) + 2.0 * (blur[1:] + blur[:-1]) + _LEAST_KINK**2
+        self._steps = 3.0 * np.log1p(steps / (2.0 * stride[:, None, None]))
+        kinks = _kinks(times, features)
+        usual = 4.0 * (np.median(kinks[:, 0, 0, 0]) + blur[1:-1]) + blur[:-2] + blur[2:]
+        self._kinks = 3.0 * np.log1p(kinks / (usual + _LEAST_KINK**2)[:, None, None, None])
+
+    def costs(self, scores: Floats) -> Floats:
+        """The cost (B, A, K) of the cheapest path through each candidate, for B sets of scores."""
+        sets, count, width = scores.shape
+        if count < 3:
+            least = scores.min(axis=2, keepdims=True)
+            return scores - least + least.sum(axis=1, keepdims=True)
+        own = scores.transpose(1, 2, 0)
+        pairs = self._steps[..., None] + own[1:, None]
+        pairs[0] += own[0, :, None]
+        triples = self._kinks[..., None] + pairs[1:, None]
+        # The sweep back is a sweep ahead in reversed time, so one loop does both.
+        both = np.concatenate([triples, triples[::-1].swapaxes(1, 3)], axis=-1)
+        reached = np.zeros((count - 1, width, width, 1, 2 * sets))
+        reached[0, :, :, 0, :sets] = pairs[0]
+        for before, step, after in zip(reached, both, reached[1:, :, :, 0], strict=False):
+            np.minimum.reduce(before + step, axis=0, out=after)
+        through = reached[..., 0, :sets] + reached[::-1, ..., 0, sets:].swapaxes(1, 2)
+        return np.concatenate([through[:1].min(axis=2), through.min(axis=1)]).transpose(2, 0, 1)
 
 
 def _kinks(times: Floats, features: Floats) -> Floats:

@@ -18,7 +18,7 @@ from .chain import Chain
 from .inputs import check_markers, relative_weights
 from .layout import RIDGE, Layouts, layouts_of, moving, unit_variances
 from .reporting import rows_from
-from .scatter import expected_scatter, sprung
+from .scatter import declares_play, expected_scatter, sprung
 from .total import Evidence, bases_of, solved_budget
 
 WIDEST = np.radians(30.0)
@@ -72,7 +72,7 @@ def predict_budget(
         state[link.span] = np.where(known, rows, state[link.span])
     fitted = np.repeat(scatter.weights[:, None], count, axis=1)
     layouts = layouts_of(chain, fitted[:, :1] > 0).at(np.zeros(count, int))
-    noisy = scatter.noisy[:, None] if chain.held.any() or (scatter.play > 0).any() else None
+    noisy = scatter.noisy[:, None] if declares_play(chain, scatter) else None
     level = scatter.least / chain.scale
     values[:, chain.columns] = deviations(chain, state, fitted, layouts, level, noisy)
     white = np.broadcast_to(noise**2 / np.maximum(scatter.shares, 1e-12)[:, None], fitted.shape)

@@ -12,14 +12,14 @@ from ...anatomy.specimen import Specimen
 from ...errors import OsteorigError, listing
 from ...geometry.arrays import Floats, Ints
 from ...geometry.tracks import MarkerTracks
-from .branches import Frames
 from .chain import Chain
 from .descent import Goal
+from .frames import Frames
 from .inputs import relative_weights
 from .keys import Keys, interpolate
 from .layout import layouts_of
 from .noise import Distances
-from .scatter import Scatter, scatter_of, sprung
+from .scatter import Scatter, declares_play, scatter_of, sprung
 from .settings import SolveSettings
 
 
@@ -59,13 +59,15 @@ class Problem:
         goal = _goal(chain, tracks.values[rows], scatter.weights)
         times = tracks.frames[rows].astype(float)
         keyed = interpolate(chain, keys.frames, keys.states(chain), times, smooth=True)
-        frames = Frames(times, goal, layouts_of(chain, goal.weights > 0), keyed)
+        declared = scatter.least * declares_play(chain, scatter) / chain.scale
+        layouts = layouts_of(chain, goal.weights > 0)
+        frames = Frames(times, goal, layouts, keyed, scatter.white / chain.scale, declared)
         return cls(tracks, chain, keys, distances, scatter, rows, frames)
 
     @property
     def declares_play(self) -> bool:
         """Whether the play of any bead or joint enters the fit."""
-        return bool(self.chain.held.any() or (self.scatter.play > 0).any())
+        return declares_play(self.chain, self.scatter)
 
     def following(self, tracks: MarkerTracks) -> Problem:
         """The same trial with other positions, tracked in the same frames."""

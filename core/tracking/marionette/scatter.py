@@ -59,6 +59,11 @@ class Scatter:
         return self.least**2 / self.variances if (self.play > 0).any() else self.shares
 
 
+def declares_play(chain: Chain, scatter: Scatter) -> bool:
+    """Whether the play of any joint or bead enters the fit."""
+    return bool(chain.held.any() or (scatter.play > 0).any())
+
+
 def sprung(chain: Chain, scatter: Scatter) -> Chain:
     """The chain with its joints' declared play, weighed against markers of this scatter."""
     specimen, play = chain.specimen, declared_play(chain.specimen)

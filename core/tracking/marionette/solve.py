@@ -28,7 +28,7 @@ from .inputs import collinear_warnings, usable_tracks, without
 from .keys import read_keys
 from .level import NoiseLevel, noise_level
 from .outputs import angles_of_state
-from .precision import deviations, undetermined
+from .precision import WIDEST, deviations, undetermined
 from .problem import Problem
 from .settings import SolveSettings
 from .smoothing import Filtered, filtered_errors
@@ -177,8 +177,10 @@ def _uncertainty(
     notes: list[str] = []
     least: Floats | float = 0.0
     if not frames.layouts.unique.all():
-        least, tied, links = branch_ambiguity(chain, frames, fitted.branch, state)
-        sizes, notes = np.maximum(sizes, least), rival_warnings(problem, tied, links)
+        ambiguity = branch_ambiguity(chain, frames, fitted.branch, state)
+        least, notes = ambiguity.wider, rival_warnings(problem, ambiguity.frames, ambiguity.links)
+        beyond = ambiguity.least > WIDEST * chain.units
+        sizes = np.maximum(sizes, np.where(beyond, np.inf, ambiguity.least))
     white = min(scatter.white, level.overall) ** 2 / scatter.shares[:, None]
     noise = np.broadcast_to(white * filtered.left + filtered.lost, weights.shape)
     spare = frames.layouts.residual_dof

@@ -89,7 +89,7 @@ def held_variances(whole: Chain) -> Floats:
 def placed_parts(
     uncertainty: JointTracks, rows: Ints, evidence: Evidence, links: slice = slice(None)
 ) -> dict[str, Floats]:
-    """`part_variances` of some of the links, laid out (F, J, 6) over a trial's frames and joints."""
+    """`part_variances` of some of the links, laid out (F, J, 6) as a trial's values are."""
     names = [link.joint.name for link in evidence.chain.links[links]]
     where = np.ix_(rows, [uncertainty.names.index(name) for name in names])
     parts = {}
