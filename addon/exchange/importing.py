@@ -48,7 +48,7 @@ class Choices:
         marionette: Whether points are solved through the joints, or each bone by itself.
         rate: Frames a second, in place of the files' own.
         unit: The unit of 3D points, in place of the files' own.
-        zero: Where a joint table's rz counts from.
+        zero: What a joint table's rotations count from.
         trial: Which trial of an XMALab project; by default, all.
         angle_unit: "degrees" or "radians", for Autoscoper's yaw, pitch and roll.
         filtered: Filter a project's poses at its own cutoffs.

@@ -19,7 +19,7 @@ POSES = [
     ("scan", "Scan", "Each bone as it lay in the scanner"),
     ("articulated", "Articulated", "The pose from which the marionette takes its joint spacing"),
     ("reference", "Reference", "All six values at zero: folded, so the bones overlap"),
-    ("straight", "Straight", "The limbs hanging straight down"),
+    ("straight", "Straight", "Every joint extended. Below a skewed hinge, the limb leans"),
 ]
 
 

@@ -67,8 +67,8 @@ def export_trial(
     differs moves to `replaced/`.
 
     Args:
-        zero: "reference" counts rz from the standard's folded pose, "straight" from the straight
-            limb.
+        zero: What rotations count from: the standard's folded "reference" pose, the "straight"
+            limb (a constant off rz) or the "vertical" one (its shafts in line).
         name: By default, the trial's.
     """
     return result_of(exporting(collection, folder, zero=zero, report=report, name=name))[0]

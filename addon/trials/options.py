@@ -6,12 +6,13 @@ from bpy.props import EnumProperty
 
 
 def zero_property() -> Any:
-    """The pose that rz counts from: one of `core.anatomy.angles.ZEROS`."""
+    """The pose that rotations count from: one of `core.anatomy.posing.ZEROS`."""
     return EnumProperty(
         name="Zero",
-        description="The pose from which flexion-extension (rz) is counted",
+        description="The pose from which the joints' rotations are counted",
         items=[
             ("reference", "Reference pose", "The folded pose of Gatesy et al. (2022)"),
-            ("straight", "Straight limb", "As in Wiseman et al. (2022) and OpenSim models"),
+            ("straight", "Straight limb", "Only rz changes, so that an extended joint reads 0"),
+            ("vertical", "Vertical limb", "All shafts in line, as in Wiseman et al. (2022)"),
         ],
     )

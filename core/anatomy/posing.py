@@ -14,7 +14,8 @@ from .joint import Joint
 from .specimen import Specimen
 
 POSES = ("scan", "articulated", "reference", "straight")
-ZEROS = ("reference", "straight")
+ZEROS = ("reference", "straight", "vertical")
+_MOST_SKEW = 75.0  # degrees from straight, beyond which a parent's axis is no shaft to continue
 
 
 def joint_values(specimen: Specimen, joint: Joint, given: Mapping[str, ArrayLike]) -> Floats:
@@ -63,16 +64,16 @@ def pose_specimen(
     articulated. Any of the six values may be given, whatever the joint's freedom and limits.
 
     Args:
-        zero: "reference" counts rz from the standard's reference pose, "straight" from the
-            straight limb.
+        zero: What the rotations count from. "reference" is the standard's reference pose.
+            "straight" takes a constant from rz, so that an extended joint reads 0. "vertical"
+            is the limb with its shafts in one vertical line, as in Wiseman et al. (2022).
     """
     six = {}
     for name, given in values.items():
         joint = specimen.joint(name)
         own = fields.each(given, name, fields.number, DOFS)
-        if "rz" in own:
-            own["rz"] += zero_of(joint, zero)
-        six[name] = joint_values(specimen, joint, own)
+        origin = dict(zip(DOFS, zero_of(specimen, joint, zero), strict=True))
+        six[name] = joint_values(specimen, joint, {dof: own[dof] + origin[dof] for dof in own})
     return forward(specimen, six)
 
 
@@ -92,14 +93,42 @@ def read_pose(
     found = {}
     for name, joint in specimen.jcs.items():
         if {joint.parent, joint.child} - {None} <= known.keys():
-            found[name] = dict(zip(DOFS, specimen.values(joint, known).tolist(), strict=True))
-            found[name]["rz"] -= zero_of(joint, zero)
+            values = specimen.values(joint, known) - zero_of(specimen, joint, zero)
+            found[name] = dict(zip(DOFS, values.tolist(), strict=True))
     return found
 
 
-def zero_of(joint: Joint, zero: str) -> float:
-    """The rz, counted from the reference pose, at which one of `ZEROS` reads zero."""
-    return joint.straight if checked_zero(zero) == "straight" else 0.0
+def zero_of(specimen: Specimen, joint: Joint, zero: str) -> Floats:
+    """What one of `ZEROS` subtracts from a joint's six values (6,), counted from the reference.
+
+    "straight" has the joint's constant for rz. "vertical" has the first and the middle rotation at
+    which the child's long axis continues its parent's; at the top of a limb it is "straight".
+    """
+    origin = np.eye(6)[5] * (0.0 if checked_zero(zero) == "reference" else joint.straight)
+    shaft = _shaft_above(specimen, joint) if zero == "vertical" else None
+    if shaft is None:
+        return origin
+    first, middle, last = np.eye(3)[["xyz".index(axis) for axis in joint.order]]
+    shaft = shaft @ joint.pose(origin)[:3, :3]
+    if abs(shaft @ last) > np.cos(np.radians(_MOST_SKEW)):
+        # The long axes of two bones may point opposite ways.
+        shaft *= np.sign(shaft @ last)
+        turn = np.arctan2(shaft @ np.cross(first, last), shaft @ last)
+        tilt = np.arcsin(shaft @ np.cross(middle, last))
+        origin[3:] += np.degrees(turn * first + tilt * middle) * joint.signs[3:]
+    return origin
+
+
+def _shaft_above(specimen: Specimen, joint: Joint) -> Floats | None:
+    """The parent's long axis (3,) in the ACSf, for a limb's joint whose parent is no girdle."""
+    if joint.parent is None or not (joint.straight or joint.flexion):
+        return None
+    above = specimen.joint_of(joint.parent)
+    if not (joint.flexion or above.straight or above.flexion):
+        return None
+    # A limb bone that is a root for want of its girdle has no order of its own.
+    order = above.order if above.parent else joint.order
+    return specimen.mobile(above)[:3, "xyz".index(order[-1])] @ specimen.fixed(joint)[:3, :3]
 
 
 def checked_zero(zero: str) -> str:
@@ -126,8 +155,8 @@ def named_pose(specimen: Specimen, name: str) -> dict[str, Floats]:
     """Each segment's `world_from_mesh` in one of `POSES`, or of the specimen's own.
 
     "reference" sets every joint's six values to zero, so its bones interpenetrate. "straight"
-    hangs the limbs straight down with their articulated spacing. In both, the roots stay as
-    articulated but stand level.
+    extends the limbs with their articulated spacing; below a skewed hinge they are not vertical.
+    In both, the roots stay as articulated but stand level.
     """
     if name in specimen.poses:
         # A segment that was added since then goes with its parent.

@@ -17,7 +17,7 @@ def add_solver_options(parser: argparse.ArgumentParser) -> None:
     add("--unit", choices=METRES_PER_UNIT, help="the trial's unit, if it is not the specimen's")
     add("--cutoff", type=float, metavar="HZ", help="low-pass filter the markers (default: none)")
     add("--noise", type=float, metavar="SD", help="in the specimen's unit (default: estimated)")
-    add("--zero", choices=ZEROS, default=ZEROS[0], help="the pose that rz counts from")
+    add("--zero", choices=ZEROS, default=ZEROS[0], help="the pose that angles count from")
     add(
         "--weight",
         type=_weight,

@@ -89,7 +89,7 @@ class BodyTracks(_Tracks):
 class JointTracks(_Tracks):
     """Joint values `tx, ty, tz, rx, ry, rz`: `values` is (F, J, 6), rotations in degrees.
 
-    `zero` is the pose from which rz counts, or None where the source does not say.
+    `zero` is the pose from which the rotations count, or None where the source does not say.
     """
 
     zero: str | None = field(default=None, kw_only=True)

@@ -34,8 +34,8 @@ def joint_angles(
     Args:
         bodies: `world_from_mesh` by segment name. Where it also holds the bones that carry a
             segment's points, such as free metatarsals, that segment's ACS is rebuilt for each pose.
-        zero: "reference" counts rz from the standard's folded pose; "straight" counts it from the
-            straight limb, as Wiseman et al. (2022) and OpenSim models do. Nothing else differs.
+        zero: What the rotations count from: the standard's folded "reference" pose; "straight",
+            which takes a constant from rz; or the "vertical" limb of Wiseman et al. (2022).
         markers: Tracks of any markers that stand for a segment's landmarks, on the same frames.
     """
     if markers is not None and not np.array_equal(markers.frames, bodies.frames):
@@ -79,7 +79,8 @@ def with_zero(specimen: Specimen, angles: JointTracks, zero: str) -> JointTracks
     values = angles.values.copy()
     for column, name in enumerate(angles.names):
         if name in joints:
-            values[:, column, 5] += zero_of(joints[name], before) - zero_of(joints[name], zero)
+            old, new = (zero_of(specimen, joints[name], each) for each in (before, zero))
+            values[:, column] += old - new
     return replace(angles, values=values, zero=zero)
 
 

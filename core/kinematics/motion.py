@@ -1,5 +1,6 @@
 """Between a specimen's poses and tables of joint values, which may list only the free ones."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +19,7 @@ from .angles import joint_angles, with_zero
 # A held value may stray this far, as in Blender's single precision, and still count as held.
 _HELD_DEGREES = 3e-4
 _HELD_SHARE_OF_SIZE = 1e-5
+_MOST_BEND = 110.0  # degrees of rz either side of a joint's usual pose
 
 
 def full_values(specimen: Specimen, motion: JointTracks | BodyTracks) -> JointTracks:
@@ -34,15 +36,51 @@ def full_values(specimen: Specimen, motion: JointTracks | BodyTracks) -> JointTr
     motion = replace(motion, values=motion.values * np.repeat([scale, 1.0], 3))
     if np.isinf(motion.values).any():
         raise OsteorigError("The table holds 'inf', so it is of uncertainties. Choose the angles.")
-    values = _complete(specimen, motion)
-    others = (zero for zero in ZEROS if zero != (motion.zero or "reference"))
-    for other in others if moving_held(specimen, values) else ():
-        if not moving_held(specimen, _complete(specimen, replace(motion, zero=other))):
-            raise OsteorigError(
-                f"These joint values fit the specimen only if rz counts from the {other} pose. "
-                f"Choose the zero '{other}'."
-            )
-    return values
+    if others := fitting_zeros(specimen, motion):
+        raise OsteorigError(
+            "These joint values fit the specimen only if they count from another pose. "
+            f"Choose the zero {either(others)}."
+        )
+    return _complete(specimen, motion)
+
+
+def fitting_zeros(specimen: Specimen, angles: JointTracks, slack: float = 1.0) -> list[str]:
+    """The other zeros at which the angles keep the specimen's held values, if their own does not.
+
+    Of several, only those that bend the fewest joints the wrong way are given. The angles are in
+    the specimen's unit, and `slack` is that of `moving_held`.
+    """
+
+    def read(zero: str | None) -> JointTracks:
+        return _complete(specimen, replace(angles, zero=zero))
+
+    if not moving_held(specimen, read(angles.zero), slack):
+        return []
+    wrong = {
+        zero: len(bent_backward(specimen, replace(angles, zero=zero)))
+        for zero in ZEROS
+        if not moving_held(specimen, read(zero), slack)
+    }
+    return [zero for zero, count in wrong.items() if count == min(wrong.values())]
+
+
+def either(zeros: Sequence[str]) -> str:
+    """Such as "'straight' or 'vertical'"."""
+    return " or ".join(f"'{zero}'" for zero in zeros)
+
+
+def bent_backward(specimen: Specimen, angles: JointTracks) -> list[str]:
+    """The joints with a `flexion` whose rz is mostly far from any pose that an animal takes."""
+    limbs, found = specimen.definition.limbs.values(), []
+    stance = {name: rz for limb in limbs for name, rz in limb.stance.items()}
+    for name, source in _sources(specimen, angles).items():
+        joint = specimen.joints[name]
+        rz = angles.column(source, "rz") + zero_of(specimen, joint, angles.zero or "reference")[5]
+        usual = joint.straight + stance[name] if name in stance else joint.rz_centre
+        bends = np.abs(wrapped(rz[np.isfinite(rz)] - usual))
+        if joint.flexion and len(bends) and np.median(bends) > _MOST_BEND:
+            found.append(name)
+    return found
 
 
 def poses_of(specimen: Specimen, angles: JointTracks) -> BodyTracks:
@@ -64,9 +102,14 @@ def poses_of(specimen: Specimen, angles: JointTracks) -> BodyTracks:
     return BodyTracks.on(angles, names, values, unit=specimen.unit, warnings=angles.warnings)
 
 
-def moving_held(specimen: Specimen, values: JointTracks) -> dict[str, tuple[str, ...]]:
-    """By joint, the values that the specimen holds but the result of `full_values` changes."""
-    tolerance = np.repeat([_HELD_SHARE_OF_SIZE * specimen.size, _HELD_DEGREES], 3)
+def moving_held(
+    specimen: Specimen, values: JointTracks, slack: float = 1.0
+) -> dict[str, tuple[str, ...]]:
+    """By joint, the values that the specimen holds but the result of `full_values` changes.
+
+    `slack` multiplies how far they may stray, for values that were rounded.
+    """
+    tolerance = slack * np.repeat([_HELD_SHARE_OF_SIZE * specimen.size, _HELD_DEGREES], 3)
     found = {}
     for name, joint in specimen.joints.items():
         free = joint.free
@@ -107,7 +150,7 @@ def _complete(specimen: Specimen, angles: JointTracks) -> JointTracks:
     carrying, still = set(), []
     for index, joint in reversed(list(enumerate(specimen.joints.values()))):
         own = angles[sources[joint.name]] if joint.name in sources else values[:, index]
-        own = own + np.eye(6)[5] * zero_of(joint, angles.zero or "reference")
+        own = own + zero_of(specimen, joint, angles.zero or "reference")
         given = {DOFS[i]: own[:, i] for i in np.flatnonzero(np.isfinite(own).any(axis=0))}
         if given or joint.child in carrying:
             carrying.add(joint.parent)

@@ -55,8 +55,8 @@ def export_opensim(
             holds, the model frees that value, so that OpenSim shows the same poses.
         markers: A trial in the specimen's world; its markers are matched to the specimen's. By
             default, the specimen's own markers as `motion` carries them.
-        zero: Where rz counts from, in `motion` and in the model: "reference" or "straight".
-            By default it is that of `motion`, or else the reference pose.
+        zero: What rotations count from, in `motion` and in the model: "reference", "straight" or
+            "vertical". By default it is that of `motion`, or else the reference pose.
     """
     path = Path(path)
     if path.suffix.lower() != ".osim":

@@ -27,7 +27,7 @@ _BONE_COLOUR = (0.89, 0.85, 0.76)
 def model_xml(specimen: Specimen, mesh_files: Mapping[str, str], *, zero: str) -> str:
     """The text of a `.osim` file. `mesh_files` are by segment, in metres and in its body's frame.
 
-    `zero` says where rz counts from, as in `anatomy.angles.joint_angles`.
+    `zero` says what the rotations count from, as in `kinematics.angles.joint_angles`.
     """
     document = Element("OpenSimDocument", Version="40000")
     model = SubElement(document, "Model", name=opensim_names([specimen.name])[specimen.name])
@@ -45,7 +45,7 @@ def model_xml(specimen: Specimen, mesh_files: Mapping[str, str], *, zero: str) -
     for joint, name in zip(
         specimen.joints.values(), opensim_names(specimen.joints).values(), strict=True
     ):
-        _add_joint(joint_set, specimen, joint, name, zero_of(joint, zero))
+        _add_joint(joint_set, specimen, joint, name, zero_of(specimen, joint, zero))
     markers = specimen.markers
     for marker, name in opensim_names(markers).items():
         segment, position = markers[marker]
@@ -89,9 +89,9 @@ def _add_axes(frame: Element, size: float) -> None:
 
 
 def _add_joint(
-    joint_set: Element, specimen: Specimen, joint: Joint, name: str, origin: float
+    joint_set: Element, specimen: Specimen, joint: Joint, name: str, origin: Floats
 ) -> None:
-    """Add one joint, whose rz coordinate is zero at `origin` degrees."""
+    """Add one joint, whose coordinates are zero at its six values `origin`."""
     metres, bodies = metres_per(specimen.unit), opensim_names(specimen.segments)
     rest = specimen.articulated(joint)
     if joint.parent is None:
@@ -115,17 +115,17 @@ def _add_joint(
     if joint.free:
         scale = np.repeat([metres, np.pi / 180], 3)
         _add_coordinates(element, joint, name, rest, scale, origin)
-        _add_transform(element, joint, name, rest * scale, np.radians(origin))
+        _add_transform(element, joint, name, rest * scale, origin * scale)
 
 
 def _add_coordinates(
-    element: Element, joint: Joint, name: str, rest: Floats, scale: Floats, origin: float
+    element: Element, joint: Joint, name: str, rest: Floats, scale: Floats, origin: Floats
 ) -> None:
     coordinates = SubElement(element, "coordinates")
     for dof in (dof for dof in listed_dofs(joint) if dof in joint.free):
         index, wide = DOFS.index(dof), _UNLIMITED[dof[0]]
         limits = joint.limits.get(dof, (-np.inf, np.inf))
-        values = np.array([np.clip(rest[index], *limits), *limits]) - origin * (dof == "rz")
+        values = np.array([np.clip(rest[index], *limits), *limits]) - origin[index]
         default, *span = np.nan_to_num(values * scale[index], posinf=wide, neginf=-wide)
         _fill(
             SubElement(coordinates, "Coordinate", name=f"{name}_{dof}"),
@@ -136,8 +136,8 @@ def _add_coordinates(
         )
 
 
-def _add_transform(element: Element, joint: Joint, name: str, rest: Floats, origin: float) -> None:
-    """Say how each of the six values follows the coordinates. `rest` is in metres and radians."""
+def _add_transform(element: Element, joint: Joint, name: str, rest: Floats, origin: Floats) -> None:
+    """Say how each of the six values follows the coordinates, all in metres and radians."""
     transform = SubElement(element, "SpatialTransform")
     for label, dof in zip(_AXES, listed_dofs(joint), strict=True):
         axis = SubElement(transform, "TransformAxis", name=label)
@@ -150,7 +150,7 @@ def _add_transform(element: Element, joint: Joint, name: str, rest: Floats, orig
         )
         if rolls:
             # The offset where the coordinate is 0, and a quarter turn on, give the sine.
-            turns = origin - rest[5] + np.array([0.0, np.pi / 2])
+            turns = origin[5] - rest[5] + np.array([0.0, np.pi / 2])
             start, quarter = joint.rolled(rest[0], rest[1], turns)[DOFS.index(dof)]
             _fill(
                 SubElement(axis, "Sine", name="function"),
@@ -160,6 +160,6 @@ def _add_transform(element: Element, joint: Joint, name: str, rest: Floats, orig
             )
         elif driver:
             line = SubElement(axis, "LinearFunction", name="function")
-            _fill(line, coefficients=(1, origin * (dof == "rz")))
+            _fill(line, coefficients=(1, origin[DOFS.index(dof)]))
         else:
             _fill(SubElement(axis, "Constant", name="function"), value=rest[DOFS.index(dof)])

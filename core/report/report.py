@@ -18,7 +18,8 @@ from .trial import TrialDigest, digest
 _MOST_OPEN_TRIALS = 3
 _ZERO_WORDS = {
     "reference": "the reference pose, in which each joint's two coordinate systems coincide",
-    "straight": "the straight limb, as in Wiseman et al. (2022)",
+    "straight": "the straight limb: each joint's rz less a constant, so that extended it reads 0",
+    "vertical": "the vertical limb, whose shafts are in line, as in Wiseman et al. (2022)",
 }
 
 
@@ -35,8 +36,8 @@ def write_report(
 
     Args:
         trials: By name: trials, bare joint angles, or what `digest` made of either.
-        zero: What the trials' rz is already counted from, "reference" or "straight". By
-            default, each trial's own is converted to the first one's.
+        zero: What the trials are already counted from: "reference", "straight" or "vertical".
+            By default, each trial's own is converted to the first one's.
         failures: Why each of these trials has no result.
         settings: Anything else that a reader should know of how the results were made.
     """
@@ -69,7 +70,7 @@ def _intro(specimen: Specimen, zero: str) -> list[Html]:
     facts = paragraph(
         f"Standard: {specimen.standard}. {specimen.definition.source} Lengths are in {unit} and "
         "angles in degrees. "
-        f"rz is counted from {_ZERO_WORDS[zero]}."
+        f"Rotations are counted from {_ZERO_WORDS[zero]}."
     )
     if not specimen.synthetic:
         return [facts]

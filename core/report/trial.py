@@ -54,9 +54,9 @@ def digest(
     zero: str = "reference",
     convert: bool = False,
 ) -> TrialDigest:
-    """Draw and summarise a trial, or bare angles, whose rz is counted from `zero`.
+    """Draw and summarise a trial, or bare angles, whose rotations count from `zero`.
 
-    With `convert`, it is counted from where the angles say, and is brought to `zero`.
+    With `convert`, they count from where the angles say, and are brought to `zero`.
     """
     solution = trial if isinstance(trial, Trial) else None
     angles = trial.angles if isinstance(trial, Trial) else trial

@@ -27,7 +27,7 @@ def motion_steps(
 ) -> Steps[JointTracks]:
     """A sample motion, counted from the reference pose.
 
-    The file is an angle table whose rz is counted from `zero`, or a trial of the specimen's own
+    The file is an angle table that is counted from `zero`, or a trial of the specimen's own
     markers, in `unit`, which is solved.
     """
     checked_zero(zero)

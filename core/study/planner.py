@@ -10,7 +10,8 @@ from ..anatomy.specimen import Specimen
 from ..errors import OsteorigError, listing, unknown
 from ..geometry.arrays import Bools, Floats, Ints
 from ..geometry.tracks import JointTracks
-from ..geometry.transforms import DOFS, wrapped
+from ..geometry.transforms import DOFS
+from ..kinematics.motion import bent_backward
 from ..progress import Steps, finish, share_of
 from ..tracking.marionette.precision import WIDEST, predict_uncertainty
 from .search import Layout, LayoutSearch, spread_out
@@ -263,22 +264,16 @@ def _sample_poses(specimen: Specimen, motion: JointTracks) -> JointTracks:
 
 
 def _motion_warnings(specimen: Specimen, motion: JointTracks, dofs: Sequence[Dof]) -> list[str]:
-    still, backward = [], []
-    for name in dict.fromkeys(name for name, _ in dofs):
-        joint = specimen.joints[name]
-        if name not in motion.names or not np.isfinite(motion[name][:, 3:]).any():
-            still.append(name)
-        elif (
-            joint.flexion and abs(np.nanmedian(wrapped(motion[name][:, 5] - joint.rz_centre))) > 110
-        ):
-            backward.append(name)
+    names, bent = dict.fromkeys(name for name, _ in dofs), bent_backward(specimen, motion)
+    still = [n for n in names if n not in motion.names or not np.isfinite(motion[n][:, 3:]).any()]
+    backward = [name for name in names if name in bent]
     warnings = []
     if still:
         warnings.append(f"The sample motion lacks {listing(still)}: taken as articulated.")
     if backward:
         warnings.append(
             f"The sample motion bends {listing(backward)} the wrong way. If its angles count "
-            "from the straight limb, choose that zero."
+            "from the straight limb or the vertical one, choose that zero."
         )
     return warnings
 

@@ -131,7 +131,9 @@ def test_bodies_keep_their_gaps(example, trial, tmp_path):
     assert_same(read_bodies(tmp_path / "out.csv"), trial.bodies, 1e-3)
 
 
-@pytest.mark.parametrize(("suffix", "zero"), [(".csv", "reference"), (".mot", "straight")])
+@pytest.mark.parametrize(
+    ("suffix", "zero"), [(".csv", "reference"), (".mot", "straight"), (".csv", "vertical")]
+)
 def test_a_joint_table_plays_and_keeps_its_gaps(example, trial, tmp_path, suffix, zero):
     angles = with_zero(synthetic_specimen().specimen, trial.angles, zero)
     drop(example, write_joint_table(tmp_path / f"in{suffix}", angles), zero=zero)

@@ -30,14 +30,14 @@ def trial(specimen):
     return walking_trial(specimen, frames=40, rate=50, gaps=0.2)
 
 
-@pytest.mark.parametrize("zero", ["reference", "straight"])
+@pytest.mark.parametrize("zero", ["reference", "straight", "vertical"])
 def test_an_exported_mot_poses_the_specimen_again(tmp_path, specimen, trial, zero):
     files = export_opensim(tmp_path / "a.osim", specimen, motion=trial.bodies, zero=zero)
     poses = poses_of(
         specimen, full_values(specimen, replace(read_joint_table(files.motion), zero=zero))
     )
     assert_allclose(poses.values, trial.bodies.values, atol=1e-8)
-    knee = trial.angles.column("knee_left", "rz") - 180 * (zero == "straight")
+    knee = trial.angles.column("knee_left", "rz") - 180 * (zero != "reference")
     assert_allclose(read_mot(files.motion)["knee_left_rz"], knee, atol=1e-9)
 
 

@@ -14,6 +14,7 @@ from osteorig.core.files.mot import read_mot
 from osteorig.core.files.points import read_points, write_points
 from osteorig.core.geometry.tracks import JointTracks, MarkerTracks
 from osteorig.core.geometry.transforms import DOFS, apply, rigid
+from osteorig.core.kinematics.angles import with_zero
 from osteorig.core.opensim.conventions import opensim_from_world
 from osteorig.core.opensim.export import export_opensim
 from osteorig.core.synthetic.motion import walking_trial
@@ -87,7 +88,7 @@ def test_every_subset_of_degrees_of_freedom(tmp_path, condylar):
     assert worst_gap(specimen, files, world) < 1e-6
 
 
-@pytest.mark.parametrize("zero", ["reference", "straight"])
+@pytest.mark.parametrize("zero", ["reference", "straight", "vertical"])
 def test_a_walk_given_as_poses(tmp_path, zero):
     specimen = synthetic_specimen(scan="apart").truth
     trial = walking_trial(specimen, frames=20, rate=30)
@@ -109,6 +110,28 @@ def test_the_ostrich_in_any_pose(data, tmp_path):
         mesh = opensim.PolygonalMesh()
         mesh.loadFile(str(path))
         assert mesh.getNumFaces() > 1000
+
+
+def test_the_ostrich_hangs_vertical_in_opensim_with_every_coordinate_zero(data, tmp_path):
+    hinged = ostrich_specimen(data)
+    limbs = [name for name, joint in hinged.joints.items() if joint.parent]
+    specimen = hinged.with_freedom(dict.fromkeys(limbs, DOFS[3:]))
+    for each in (hinged, specimen):
+        angles, world = random_motion(each)
+        motion = with_zero(each, angles, "vertical")
+        files = export_opensim(tmp_path / "ostrich.osim", each, meshes={}, motion=motion)
+        assert worst_gap(each, files, world) < 0.01
+    model = opensim.Model(str(files.model))
+    state = model.initSystem()
+    for coordinate in model.getCoordinateSet():
+        coordinate.setValue(state, 0.0, False)
+    model.realizePosition(state)
+    for side in ("right", "left"):
+        for above, below in (("hip", "knee"), ("knee", "ankle")):
+            top = model.getJointSet().get(f"{above}_{side}").getChildFrame()
+            end = model.getJointSet().get(f"{below}_{side}").getParentFrame()
+            top, end = (frame.getPositionInGround(state).to_numpy() for frame in (top, end))
+            assert (end - top) / np.linalg.norm(end - top) == pytest.approx([0, -1, 0], abs=1e-6)
 
 
 def test_motion_beyond_the_models_freedom_and_limits_is_still_shown(tmp_path):

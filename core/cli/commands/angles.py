@@ -41,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--out", type=Path, required=True, metavar="ANGLES.csv")
     add("--rate", type=float, metavar="HZ", help="frames a second, for the time column")
-    add("--zero", choices=ZEROS, help="with --specimen: the pose that rz counts from")
+    add("--zero", choices=ZEROS, help="with --specimen: the pose that angles count from")
     add("--markers", type=Path, metavar="POINTS", help="with --specimen: tracked foot points")
     add("--rotation-order", choices=ROTATION_ORDERS, help="of axes given as six values; jAx: zyx")
     add_angle_unit_option(parser)

@@ -43,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--zero",
         choices=ZEROS,
         default=ZEROS[0],
-        help="the pose that rz counts from, in the angles and the model (default: %(default)s)",
+        help="the pose that angles count from, in the table and the model (default: %(default)s)",
     )
 
 

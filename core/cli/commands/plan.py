@@ -47,7 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--joints", metavar="JOINT,...", help="the joints that matter (default: all)", **listed)
     add("--spacing", type=float, default=0.0, metavar="LENGTH", help="least gap between beads")
     add("--robust", action="store_true", help="rank by what is left after the worst loss of a bead")
-    add("--zero", choices=ZEROS, default=ZEROS[0], help="what an angle table's rz counts from")
+    add("--zero", choices=ZEROS, default=ZEROS[0], help="what an angle table counts from")
     add("--unit", choices=METRES_PER_UNIT, help="a trial's unit, if it is not the specimen's")
     add_freedom_option(parser)
 

@@ -63,6 +63,7 @@ def read_keys(specimen: Specimen, keys: Mapping[int, Key] | JointTracks, zero: s
             int(keys.frames[i]): dict(zip(keys.names, keys.values[i], strict=True)) for i in rows
         }
     frames = sorted(keys, key=float)
+    origins = {name: zero_of(specimen, joint, zero) for name, joint in specimen.joints.items()}
     values: dict[str, Floats] = {}
     for column, frame in enumerate(frames):
         for name, given in keys[frame].items():
@@ -82,7 +83,7 @@ def read_keys(specimen: Specimen, keys: Mapping[int, Key] | JointTracks, zero: s
                     "some of them by name."
                 )
             joint = specimen.joints[name]
-            six[5] += zero_of(joint, zero)
+            six += origins[name]
             six[[dof not in joint.free for dof in DOFS]] = np.nan
             if np.isfinite(six).any():
                 values.setdefault(name, np.full((6, len(frames)), np.nan))[:, column] = six

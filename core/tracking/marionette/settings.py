@@ -32,8 +32,8 @@ class SolveSettings:
             `zero`, unless the tracks know their own. They settle what the markers leave open,
             and never overrule the markers.
         cutoff: Low-pass cutoff for the markers in Hz, or None for no filter.
-        zero: "reference" counts rz from the folded reference pose, "straight" from the straight
-            limb.
+        zero: What rotations count from: "reference", "straight" or "vertical", as in
+            `joint_angles`.
         free: Degrees of freedom by joint, in place of the specimen's own.
     """
 
