@@ -235,10 +235,18 @@ def _compared(
 
 
 def _length(specimen: Specimen, comparisons: Sequence[Comparison]) -> tuple[float, str]:
-    """The length of the first limb segment that is compared; or else the specimen's size."""
+    """The length of the first limb segment that is compared; or else the specimen's size.
+
+    Unless its standard measures it, that is from its own joint to the farthest that it carries.
+    """
     compared = {joint for comparison in comparisons for joint, _ in comparison.differences}
     for joint in specimen.joints.values():
-        segment = specimen.segments[joint.child]
-        if joint.name in compared and joint.parent is not None and segment.length:
-            return segment.length, segment.name
+        segment, start = specimen.segments[joint.child], specimen.mobile(joint)[:3, 3]
+        below = (own for own in specimen.joints.values() if own.parent == segment.name)
+        spans = [float(np.linalg.norm(specimen.fixed(own)[:3, 3] - start)) for own in below]
+        spec = specimen.definition.segments.get(segment.name)
+        measured = spec and any(form.directions for form in spec.forms.values())
+        length = segment.length if measured else max(spans, default=0.0) or segment.length
+        if joint.name in compared and joint.parent is not None and length:
+            return length, segment.name
     return specimen.size, "the longest segment"

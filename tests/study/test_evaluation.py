@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from osteorig.core.anatomy.standard import Standard
 from osteorig.core.files.points import write_points
 from osteorig.core.geometry.transforms import DOFS, wrapped
 from osteorig.core.study.evaluation import evaluate_layouts, proposed_layouts
@@ -111,3 +112,12 @@ def test_bad_input(command, flags, markers, expected):
     write_walk("w.csv", frames=12, markers=markers)
     code, _, err = command(f"evaluate s.json w.csv --out out {flags}")
     assert code == 1 and expected in err and not contents(Path("out"))
+
+
+def test_a_segment_without_a_standard_is_measured_from_joint_to_joint(specimen):
+    femur = replace(specimen.segments["femur_right"], length=15.0)
+    odd = replace(specimen, segments={**specimen.segments, femur.name: femur})
+    markers, layouts = walk(frames=6).markers, {"five": LAYOUTS["five"]}
+    found = evaluate_layouts(replace(odd, definition=Standard()), markers, layouts)
+    assert (found.length, found.length_of) == (pytest.approx(58, abs=0.5), "femur_right")
+    assert evaluate_layouts(odd, markers, layouts).length == 15.0
