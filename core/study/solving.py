@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from ..anatomy.posing import ZEROS
 from ..anatomy.specimen import Specimen
 from ..anatomy.storage import load_specimen
 from ..batch.locking import FolderLock
 from ..batch.outcome import Outcome
-from ..batch.records import Record, refuse_overwriting, same_work
+from ..batch.records import Record, intact_outputs, read_record, refuse_overwriting, same_work
 from ..batch.resuming import Product, Recorded, Task, recorded_steps
 from ..batch.run import workers_for
 from ..errors import OsteorigError, counted, listing
@@ -27,12 +28,22 @@ from ..files.points import read_points
 from ..geometry.tracks import JointTracks, MarkerTracks
 from ..progress import Steps, Tell, finish, share_of, to_stderr
 from ..tracking.marionette.inputs import check_markers, relative_weights
+from ..tracking.marionette.keys import are_cut_from, zero_warnings
 from ..tracking.marionette.settings import SolveSettings
 from ..tracking.marionette.solve import solve
 from ..units import metres_per
 from .finding import KEYS, find_trials
 from .naming import ENDINGS, TrialFile, name_results
-from .provenance import ANGLES, RECORD, SOLVE, UNCERTAINTY, as_json, identity, without_meshes
+from .provenance import (
+    ANGLES,
+    RECORD,
+    SOLVE,
+    UNCERTAINTY,
+    as_json,
+    identity,
+    record_of,
+    without_meshes,
+)
 from .study_report import PLOTS, draw_plots, has_plots, plots_name, write_study_report
 from .summary import TrialResult, figures_of, write_summary
 
@@ -46,7 +57,7 @@ class StudySettings:
         rate: Frames a second. It may be None for files that state it.
         unit: The trials' length unit, where it is neither stated nor the specimen's.
         keys: A table of keys, laid out like `angles.csv`, for a single trial; or a folder that
-            holds `<stem>.keys.csv` for each trial that has keys.
+            holds `<stem>.keys.csv` for each trial that has keys. They count from the solver's zero.
         report: Whether to write `report.html`.
         resume: Whether to skip a trial whose inputs, settings and results are unchanged.
     """
@@ -143,7 +154,11 @@ def study_steps(
         refuse_overwriting(inputs, [out / f"{file.stem}{e}" for file in files for e in ENDINGS])
         tasks = [
             Task(
-                (file, own.get("keys")),
+                (
+                    file,
+                    own.get("keys"),
+                    _other_zero(specimen, settings, own.get("keys"), file, out),
+                ),
                 out / f"{file.stem}{RECORD}",
                 described,
                 {"trial": file.path, **shared, **own},
@@ -236,6 +251,35 @@ def _with_keys(
     return warned, [{"keys": table} if table.is_file() else {} for table in tables]
 
 
+def _other_zero(
+    specimen: Specimen, settings: StudySettings, keys: Path | None, file: TrialFile, out: Path
+) -> str:
+    """Why the keys will not do, if a record shows that they are cut from angles with another zero.
+
+    Those are the table itself, or have its stem or the trial's and lie beside it or in `out`.
+    """
+    if keys is None:
+        return ""
+    specimen, own = specimen.with_freedom(settings.solver.free), settings.solver.zero
+    stems = (keys.name.removesuffix(KEYS), file.stem)
+    near = (folder / f"{stem}{ANGLES}" for folder in (keys.parent, out) for stem in stems)
+    for path in dict.fromkeys([keys, *near]):
+        record = read_record(record_of(path))
+        # A result that had keys may have their numbers because it misread them.
+        if not record or (path != keys and "keys" in record["inputs"]):
+            continue
+        zero = record["settings"].get("zero")
+        if zero != own and zero in ZEROS and path in intact_outputs(path.parent, record):
+            with suppress(OsteorigError):  # The trial's own job reports a table that is unreadable.
+                table, angles = replace(read_joint_table(keys), zero=own), read_joint_table(path)
+                if are_cut_from(specimen, table, replace(angles, zero=zero)):
+                    return (
+                        f"The keys are values of {path.name}, whose record gives the zero "
+                        f"'{zero}', not '{own}'. Choose the zero '{zero}', or make the keys again."
+                    )
+    return ""
+
+
 def _result(out: Path, file: TrialFile, outcome: Outcome[Recorded]) -> TrialResult:
     blank, done = TrialResult(file.path, file.stem, "failed"), outcome.value
     if done is None:
@@ -251,10 +295,12 @@ def _result(out: Path, file: TrialFile, outcome: Outcome[Recorded]) -> TrialResu
 
 
 def _solve_file(
-    specimen: Specimen, settings: StudySettings, job: tuple[TrialFile, Path | None]
+    specimen: Specimen, settings: StudySettings, job: tuple[TrialFile, Path | None, str]
 ) -> Product:
-    """One job: from a trial's file and its keys to the content of its results."""
-    file, keys = job
+    """One job: from a trial's file and its keys, unless they are refused, to its results."""
+    file, keys, refusal = job
+    if refusal:
+        raise OsteorigError(refusal)
     try:
         return _results(specimen, settings, file, keys)
     except OsteorigError:
@@ -280,6 +326,9 @@ def _results(
         tracks = replace(tracks, warnings=(*tracks.warnings, *table.warnings))
     solution = solve(specimen, tracks, solver)
     specimen, files = specimen.with_freedom(solver.free), {}
+    if isinstance(solver.keys, JointTracks) and solver.keys.zero is None:
+        doubts = zero_warnings(specimen, solver.keys, solution.angles)
+        solution = replace(solution, warnings=(*doubts, *solution.warnings))
     with scratch_folder() as folder:
         for ending, table in ((ANGLES, solution.angles), (UNCERTAINTY, solution.uncertainty)):
             written = write_joint_table(folder / f"trial{ending}", table)
