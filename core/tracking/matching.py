@@ -15,9 +15,19 @@ from ..geometry.tracks import MarkerTracks
 from ..kinematics.measures import Beads
 from ..patches.naming import plain_name
 from ..units import METRES_PER_UNIT, UNSTATED, conversion, metres_per
-from .spacing import RIVAL, Assignment, Spacing, assignments, distances_between, size_of
+from .spacing import (
+    RIVAL,
+    Assignment,
+    Spacing,
+    TooManyMarkersError,
+    assignments,
+    chance_of,
+    distances_between,
+    size_of,
+)
 
 _Chosen = dict[str, dict[int, int]]
+_MOST_CHANCE = 1e-3
 
 
 @dataclass(frozen=True)
@@ -63,12 +73,14 @@ def match_markers(tracks: MarkerTracks, beads: Beads, *, unit: str | None = None
 
     Names are compared whatever their case, punctuation, filter suffix or numbering, as long as
     only one pairing results. Beads that remain are recognised by the distances between them, and so
-    are beads whose names those distances contradict; both bring a warning. If `unit` (the beads')
-    and the trial's unit are both known, the tracks are converted.
+    are beads whose names those distances contradict; both bring a warning. Where names are in
+    use, the other markers may be no beads at all, so they are left unused unless they fit in one
+    way only, and better than by chance. If `unit` (the beads') and the trial's unit are both known,
+    the tracks are converted.
 
     Raises:
-        OsteorigError: If nothing matches, if two pairings fit equally, or if the distances show
-            that the trial and the beads are in different units.
+        OsteorigError: If nothing matches, if no name does and two pairings fit equally, or if the
+            distances show that the trial and the beads are in different units.
     """
     scale = conversion(tracks.unit, unit)
     unit = None if unit == UNSTATED else unit
@@ -163,24 +175,45 @@ def _by_geometry(
     }
     doubted = [bone for bone, misfit in misfits.items() if misfit > RIVAL]
     chosen = {bone: {} if bone in doubted else dict(held) for bone, held in named.items()}
+    by_name = {column for held in named.values() for column in held.values()}
+    warnings = []
+
+    def ways(bone: str, free: list[int]) -> list[Assignment]:
+        try:
+            found = assignments(spacing, points[bone], chosen[bone], free)
+        except TooManyMarkersError:
+            if not by_name:
+                raise
+            # Swapped names can still be mended.
+            return (
+                [] if by_name.issuperset(free) else ways(bone, sorted(by_name.intersection(free)))
+            )
+        # Names give way only to a pairing that accounts for as many beads.
+        return found if found and len(found[0].markers) >= len(named[bone]) else []
+
+    def convinces(bone: str, way: Assignment, free: list[int]) -> bool:
+        # A marker with a bead's name is a bead, if perhaps another one.
+        if not by_name or by_name.issuperset(set(way.markers.values()) & set(free)):
+            return True
+        return chance_of(spacing, points[bone], chosen[bone], free, way) < _MOST_CHANCE
+
     waiting = list(beads)
     while waiting:
         taken = {column for held in chosen.values() for column in held.values()}
         free = [column for column in range(len(markers)) if column not in taken]
-        options = {bone: assignments(spacing, points[bone], chosen[bone], free) for bone in waiting}
-        for bone in doubted:
-            # Names give way only to a pairing that accounts for as many beads.
-            if options.get(bone) and len(options[bone][0].markers) < len(named[bone]):
-                options[bone] = []
-        options = {bone: found for bone, found in options.items() if found}
-        rivals = {bone: _rival(bone, options) for bone in options}
+        options = {bone: found for bone in waiting if (found := ways(bone, free))}
+        likely = [bone for bone, found in options.items() if convinces(bone, found[0], free)]
+        rivals = {bone: _rival(bone, options) for bone in likely}
         clear = [bone for bone, rival in rivals.items() if rival is None]
         for bone, rival in rivals.items():
             if rival and not clear and bone not in doubted:
-                raise _ambiguity(beads, markers, (bone, options[bone][0]), rival)
+                doubt = _ambiguity(beads, markers, (bone, options[bone][0]), rival)
+                if not by_name:
+                    raise OsteorigError(doubt)
+                warnings.append(doubt)
+                break
         chosen.update({bone: dict(options[bone][0].markers) for bone in clear})
         waiting = [bone for bone in options if bone not in clear] if clear else []
-    warnings = []
     for bone in doubted:
         if chosen[bone]:
             warnings.append(
@@ -205,16 +238,14 @@ def _rival(bone: str, options: Mapping[str, list[Assignment]]) -> tuple[str, Ass
     return next((rival for rival in rivals if not best.clearly_beats(rival[1])), None)
 
 
-def _ambiguity(
-    beads: Beads, markers: tuple[str, ...], *ways: tuple[str, Assignment]
-) -> OsteorigError:
+def _ambiguity(beads: Beads, markers: tuple[str, ...], *ways: tuple[str, Assignment]) -> str:
     first, second = (
         f"{bone} ("
         + listing(f"{list(beads[bone])[b]} = {markers[m]}" for b, m in sorted(way.markers.items()))
         + ")"
         for bone, way in ways
     )
-    return OsteorigError(
+    return (
         f"The names do not say which marker is which bead, and the distances between them fit "
         f"both {first} and {second}. Give the markers in the trial the names of their beads."
     )

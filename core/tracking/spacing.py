@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from math import comb, log, perm
 
 import numpy as np
 
@@ -16,6 +17,10 @@ RIVAL = 0.15
 FLOOR = 0.002
 SAMPLED_FRAMES = 120
 MOST_STEPS = 20_000
+
+
+class TooManyMarkersError(OsteorigError):
+    """There are more ways to match markers to beads than can be tried."""
 
 
 class Spacing:
@@ -94,7 +99,7 @@ def assignments(
         chosen: dict[int, int], left: list[int], fits: Floats, needed: int
     ) -> Iterator[dict[int, int]]:
         if next(steps, None) is None:
-            raise OsteorigError(
+            raise TooManyMarkersError(
                 "There are too many markers to match to beads by their spacing alone. Give the "
                 "markers in the trial the names of their beads."
             )
@@ -129,6 +134,43 @@ def assignments(
         if found and found[0].misfit <= (ACCEPTED_FOR_A_CHOSEN_THREE if picked else ACCEPTED):
             return found
     return []
+
+
+def chance_of(
+    spacing: Spacing,
+    beads: Floats,
+    settled: Mapping[int, int],
+    free: Sequence[int],
+    way: Assignment,
+) -> float:
+    """About how many fits as close as `way` markers that are none of these beads would give.
+
+    It is the number of ways to pick them from the `free` ones that keep their distance from each
+    other, times the fit's tolerance to the power of the number of distances that must agree.
+    It is 0 if no other marker moves with those of `way`, so that there was nothing to pick from.
+    """
+    size, added = size_of(beads), len(way.markers) - len(settled)
+    reach = distances_between(beads).max() + RIVAL * size
+
+    def companions(marker: int) -> set[int]:
+        middle, wobble = spacing.row(marker)
+        near = (middle <= reach) & (wobble <= ACCEPTED * size)
+        return {other for other in free if near[other] and other != marker}
+
+    if not set.intersection(*map(companions, way.markers.values())):
+        return 0.0
+    if settled:
+        picks = perm(len(set.intersection(*map(companions, settled.values()))), added)
+    else:
+        picks = sum(perm(len(companions(marker)), added - 1) for marker in free)
+    agreeing = _fixing(len(way.markers)) - _fixing(len(settled))
+    ways = max(picks, 1) * comb(len(beads) - len(settled), added)
+    return float(np.exp(log(ways) + agreeing * log(2 * max(way.misfit, FLOOR))))
+
+
+def _fixing(points: int) -> int:
+    """How many distances fix the shape of so many points."""
+    return 3 * points - 6 if points > 2 else points // 2
 
 
 def _evenly(items: np.ndarray, most: int) -> np.ndarray:

@@ -134,3 +134,41 @@ def test_another_animal_is_refused_with_both_lists():
     other = {"bone": {"p": [0, 0, 0], "q": [200, 0, 0], "r": [30, 9, 0]}}
     with pytest.raises(OsteorigError, match=r"\(p, q, r\) matches a known bead \(nose, brow"):
         match_markers(trial(list("pqr"), other), BEADS)
+
+
+def with_skin(count, seed):
+    """The beads, and so many other points that ride on the skull."""
+    skull = np.array(list(BEADS["skull"].values()), float)
+    sites = skull.mean(axis=0) + np.random.default_rng(seed).uniform(-40, 40, (count, 3))
+    skin = {f"skin{n}": site for n, site in enumerate(sites)}
+    beads = {"skull": BEADS["skull"] | skin, "jaw": BEADS["jaw"]}
+    return trial([*beads["skull"], *beads["jaw"]], beads, seed=seed, frames=20)
+
+
+@pytest.mark.parametrize("count", [5, 20, 50])
+def test_unknown_points_are_not_taken_for_untracked_beads(count):
+    for seed in range(8):
+        whole = with_skin(count, seed)
+        tracks = MarkerTracks(whole.names[:-3], whole.values[:, :-3], whole.frames)
+        match = match_markers(tracks, BEADS)
+        assert columns_of(match) == list(range(4))
+        assert len(match.unused) == count and "match no known bead" in match.warnings[-1]
+
+
+def test_among_unknown_points_nameless_and_swapped_beads_are_still_found():
+    whole = with_skin(10, 0)
+    names = ["nose", "crest", "cheek", "brow", *whole.names[4:-3], "x", "y", "z"]
+    match = match_markers(MarkerTracks(names, whole.values, whole.frames), BEADS)
+    assert columns_of(match) == [0, 1, 2, 3, 14, 15, 16]
+
+
+def test_leftovers_with_nothing_to_spare_may_fit_loosely():
+    loose = {**BEADS, "jaw": {name: np.multiply(p, 1.03) for name, p in BEADS["jaw"].items()}}
+    match = match_markers(trial([*NAMES[:4], *"xyz"], loose), BEADS)
+    assert columns_of(match) == list(range(7))
+
+
+def test_ambiguous_leftovers_are_left_unused():
+    beads = {**BEADS, "jaw": {"a": [0, 30, 0], "b": [-10, 0, 0], "c": [10, 0, 0]}}
+    match = match_markers(trial([*NAMES[:4], *"xyz"], beads), beads)
+    assert match.unused == tuple("xyz") and "fit both" in match.warnings[0]
