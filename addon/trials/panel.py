@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.anatomy.labels import dof_name, title_of
 from ...core.errors import listing
-from ...core.tracking.marionette.solution import CAVEAT
+from ...core.kinematics.budget import CAVEAT
 from ..common.panels import Status, StepPanel, button, notes, paragraph, table
 from ..common.types import Collection, Context, UILayout
 from ..rig import live

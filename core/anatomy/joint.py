@@ -44,7 +44,7 @@ class Joint:
         free: The degrees of freedom that the marionette may change, in the order of `DOFS`.
         limits: Lowest and highest value by degree of freedom, counted from the reference pose.
         condylar: Whether the child rolls round the parent's condyles as rz changes.
-        straight: rz with the limb hanging straight down.
+        straight: rz of the extended joint.
         labels: The anatomical words for a rise and for a fall, by degree of freedom.
         order: One of `ORDERS`.
         negated: The values that are reported with the other sign, so that a left joint reads

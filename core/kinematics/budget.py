@@ -28,6 +28,11 @@ PARTS = {
     "misfit": Part("Misfit", "See the warnings: the markers fit badly, or fit another pose too."),
 }
 """All but the first persist through a trial, so neither filtering nor averaging reduces them."""
+CAVEAT = (
+    "The total uncertainty is one standard deviation from marker noise, the play of beads and "
+    "joints, and the axes. Only the noise shrinks by filtering or averaging. Where play is "
+    "assumed, the animal's may be more or less."
+)
 
 
 @dataclass(frozen=True, eq=False)

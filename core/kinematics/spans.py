@@ -15,8 +15,8 @@ def spans_of(frames: Ints, chosen: Bools) -> tuple[Span, ...]:
     return tuple((int(frames[run.start]), int(frames[run.stop - 1])) for run in runs(chosen))
 
 
-def in_words(spans: Sequence[Span]) -> str:
+def in_words(spans: Sequence[Span], most: int = 4) -> str:
     """Such as "frame 7" or "frames 7, 20-31"."""
     parts = [f"{first}" if first == last else f"{first}-{last}" for first, last in spans]
     single = len(spans) == 1 and spans[0][0] == spans[0][1]
-    return f"frame{'' if single else 's'} {listing(parts, 4)}"
+    return f"frame{'' if single else 's'} {listing(parts, most)}"

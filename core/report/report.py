@@ -7,8 +7,8 @@ from ..anatomy.posing import checked_zero
 from ..anatomy.specimen import Specimen
 from ..files.atomic import PathLike
 from ..geometry.tracks import JointTracks
+from ..kinematics.budget import CAVEAT
 from ..kinematics.trial import Trial
-from ..tracking.marionette.solution import CAVEAT
 from ..units import UNSTATED
 from .page import Html, element, folded, note, paragraph, table, warning_list, write_page
 from .pooled_plots import pose_space_plots, stride_plots

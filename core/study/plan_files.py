@@ -11,9 +11,9 @@ from ..files.atomic import PathLike
 from ..files.names import safe_stem
 from ..files.writing import write_table
 from ..geometry.transforms import apply, invert
+from ..kinematics.budget import CAVEAT
 from ..report.page import Html, note, number, paragraph, table, warning_list, write_page
 from ..report.plots import COLOURS, GREY, PAGE_WIDTH, label, picture, plotting
-from ..tracking.marionette.solution import CAVEAT
 from .planner import Plan, Prediction
 from .wording import angle_name, degrees, short_name, synthetic_note
 

@@ -28,7 +28,7 @@ from ..files.points import read_points
 from ..geometry.tracks import JointTracks, MarkerTracks
 from ..progress import Steps, Tell, finish, share_of, to_stderr
 from ..tracking.marionette.inputs import check_markers, relative_weights
-from ..tracking.marionette.keys import are_cut_from, zero_warnings
+from ..tracking.marionette.key_zeros import are_cut_from
 from ..tracking.marionette.settings import SolveSettings
 from ..tracking.marionette.solve import solve
 from ..units import metres_per
@@ -326,9 +326,6 @@ def _results(
         tracks = replace(tracks, warnings=(*tracks.warnings, *table.warnings))
     solution = solve(specimen, tracks, solver)
     specimen, files = specimen.with_freedom(solver.free), {}
-    if isinstance(solver.keys, JointTracks) and solver.keys.zero is None:
-        doubts = zero_warnings(specimen, solver.keys, solution.angles)
-        solution = replace(solution, warnings=(*doubts, *solution.warnings))
     with scratch_folder() as folder:
         for ending, table in ((ANGLES, solution.angles), (UNCERTAINTY, solution.uncertainty)):
             written = write_joint_table(folder / f"trial{ending}", table)

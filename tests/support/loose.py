@@ -76,3 +76,82 @@ def angle_errors(solution, truth, joints):
 def is_wrong(errors, sizes):
     """Whether any angle is over 5 degrees and 4 SDs off in more than 1% of the frames."""
     return bool(((errors > 5.0) & (errors > 4 * sizes)).any(axis=1).mean() > 0.01)
+
+
+def _gap_swap(specimen, motion, names, random, seed):
+    tracks = tracked(specimen, motion, names, seed)
+    bone = specimen.markers[random.choice(names)][0]
+    own = [name for name in names if specimen.markers[name][0] == bone]
+    first, second = map(str, random.choice(own if random.random() < 0.7 else names, 2, False))
+    start, length = random.integers(30, len(motion.frames) - 90), random.choice([1, 3, 10, 50])
+    tracks = marionettes.edited(tracks, first, slice(start, None), swap=second)
+    for name in (first, second):
+        tracks = marionettes.edited(tracks, name, slice(start, start + length))
+    return tracks, motion
+
+
+def _swap(specimen, motion, names, random, seed):
+    first, second = map(str, random.choice(names, 2, replace=False))
+    start = random.integers(20, len(motion.frames) - 100)
+    rows = slice(start, start + random.integers(5, 250))
+    tracks = tracked(specimen, motion, names, seed)
+    return marionettes.edited(tracks, first, rows, swap=second), motion
+
+
+def _gaps(specimen, motion, names, random, seed):
+    motion = loosened(motion, motion.names[2], KNEE, seed) if seed % 2 else motion
+    tracks = tracked(specimen, motion, names, seed)
+    hidden = random.random((len(motion.frames) // 20 + 1, len(names))) < 0.1
+    tracks.values[np.repeat(hidden, 20, axis=0)[: len(motion.frames)]] = np.nan
+    return tracks, motion
+
+
+def _mirror(specimen, motion, names, random, seed):
+    tracks = tracked(specimen, motion, names, seed)
+    tracks.values[..., random.integers(3)] *= -1
+    return tracks, motion
+
+
+def _loose_knee(specimen, motion, names, random, seed):
+    motion = loosened(motion, motion.names[2], KNEE, seed)
+    return tracked(specimen, motion, names, seed, flesh=FLESH * random.random()), motion
+
+
+def _migration(specimen, motion, names, random, seed):
+    drift, way = np.zeros((len(motion.frames), len(names), 3)), marionettes.anywhere(random)[:3, 0]
+    drift[:, random.integers(len(names))] = np.outer(
+        np.linspace(0, random.uniform(2, 6), len(drift)), way
+    )
+    return tracked(specimen, motion, names, seed, drift=drift), motion
+
+
+def _clean(specimen, motion, names, random, seed):
+    tracks = tracked(specimen, motion, names, seed)
+    hidden = random.random((len(motion.frames) // 20 + 1, len(names))) < 0.05 * (seed % 5 == 0)
+    tracks.values[np.repeat(hidden, 20, axis=0)[: len(motion.frames)]] = np.nan
+    return tracks, motion
+
+
+SPOILERS = {
+    "swap across a gap": (_gap_swap, ["swapped"]),
+    "swap": (_swap, ["swapped"]),
+    "gaps": (_gaps, ["another pose", "miss the marionette"]),
+    "mirror": (_mirror, ["mirror image"]),
+    "loose knee": (_loose_knee, ["miss the marionette", "another pose"]),
+    "migration": (_migration, ["migrated", "jumps", "disagree with the scan"]),
+    "clean": (_clean, []),
+}
+"""By kind, what makes such a trial, and the words of the warnings that name its cause."""
+_STATEMENTS = ("do not determine", "pose leaves", "gimbal lock", "tilted about", "another pose")
+
+
+def spoilt(kind, seed):
+    """A specimen, its tracks with one kind of fault, the true motion, and its hip and knee."""
+    specimen, motion, layouts, *joints = animal(("walk", "limb")[seed // 3 % 2], seed, 300)
+    names, random = layouts[("six", "five", "four")[seed % 3]], np.random.default_rng([seed, 13])
+    return specimen, *SPOILERS[kind][0](specimen, motion, names, random, seed), joints
+
+
+def alarms(solution):
+    """The warnings that claim a fault, unlike those that say what the layout or the pose allows."""
+    return [text for text in solution.warnings if not any(words in text for words in _STATEMENTS)]

@@ -40,14 +40,14 @@ def branch_ambiguity(chain: Chain, frames: Frames, branch: Branch, state: Floats
     A rival touches every frame up to the anchors on either side of its own.
     """
     closed = ~frames.layouts.unobservable
-    apart = _apart(chain, branch.rival, branch.start[:, branch.anchors])
-    apart *= closed[..., branch.anchors]
-    distant = (apart[:, 3:] > _SEPARATE).any(axis=1)
+    gaps = apart(chain, branch.rival, branch.start[:, branch.anchors])
+    gaps *= closed[..., branch.anchors]
+    distant = (gaps[:, 3:] > _SEPARATE).any(axis=1)
     place = np.interp(frames.times, frames.times[branch.anchors], np.arange(len(branch.anchors)))
     before, after = np.floor(place).astype(int), np.ceil(place).astype(int)
     least = np.zeros((2, *closed.shape))
-    near = np.flatnonzero(apart.any(axis=(0, 1))[[before, after]].any(axis=0))
-    sizes = apart * np.where(branch.close, 1 / 2, [[0.0], [1 / 3]])[:, None, None]
+    near = np.flatnonzero(gaps.any(axis=(0, 1))[[before, after]].any(axis=0))
+    sizes = gaps * np.where(branch.close, 1 / 2, [[0.0], [1 / 3]])[:, None, None]
     least[..., near] = np.maximum(sizes[..., before[near]], sizes[..., after[near]])
     ambiguous = np.flatnonzero(~frames.layouts.unique)
     moved = np.abs(wrap(state[:, ambiguous] - branch.start[:, ambiguous])).max(axis=0, initial=0.0)
@@ -55,17 +55,19 @@ def branch_ambiguity(chain: Chain, frames: Frames, branch: Branch, state: Floats
     left = np.abs(chain.toward(state[:, ambiguous], branch.start[:, ambiguous]))
     left *= closed[chain.link_of, chain.dof_of][:, ambiguous]
     ambiguous = ambiguous[left.max(axis=0, initial=0.0) > _SEPARATE]
-    away = _apart(chain, state[:, ambiguous], branch.start[:, ambiguous])
+    away = apart(chain, state[:, ambiguous], branch.start[:, ambiguous])
     least[..., ambiguous] = np.maximum(least[..., ambiguous], away / 2)
     touched = distant.any(axis=0)[[before, after]].any(axis=0)
     close, wider = np.moveaxis(least, -1, 1) * chain.units
     return Ambiguity(close, wider, touched, np.flatnonzero(distant.any(axis=1)))
 
 
-def _apart(chain: Chain, first: Floats, second: Floats) -> Floats:
-    """How far apart each link's values (L, 6, N) are in two states."""
-    gaps = np.array(
-        [reported(chain, link, first) - reported(chain, link, second) for link in chain.links]
+def apart(chain: Chain, first: Floats, second: Floats, other: Chain | None = None) -> Floats:
+    """How far apart each link's values (L, 6, N) are in two states, the second of `other`."""
+    one, two = (
+        np.array([reported(own, link, state) for link in own.links])
+        for own, state in ((chain, first), (other or chain, second))
     )
+    gaps = one - two
     gaps[:, 3:] = wrap(gaps[:, 3:])
     return np.where(np.abs(gaps) > 1e-9, np.abs(gaps), 0.0)

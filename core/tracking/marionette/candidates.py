@@ -7,6 +7,7 @@ trial's shapes, are solved from many starts, and every other frame starts from i
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from ...geometry.arrays import Bools, Floats, Ints
 from ...geometry.sampling import spread_out
 from ...geometry.transforms import DOFS
 from ...progress import Steps, share_of
+from .batched_linalg import cross
 from .chain import Chain
 from .descent import ROUGH, descend, squared_residuals
 from .frames import Frames
@@ -57,7 +59,7 @@ class Pool:
 def find_candidates(chain: Chain, frames: Frames, *, thorough: bool) -> Steps[Pool]:
     """The solutions of every frame. `thorough` trusts no layout to be unique."""
     seeds, nearest = _seeds(chain, frames)
-    found = yield from share_of(_searched(chain, frames.at(seeds), thorough), 0.0, 0.6)
+    found = yield from share_of(searched(chain, frames.at(seeds), thorough=thorough), 0.0, 0.6)
     # A seed at which two solutions meet has only one of them, so the richest of a few is taken.
     nearest = nearest[np.arange(len(nearest)), found.hopeful.sum(axis=1)[nearest].argmax(axis=1)]
     closer = found.costs < found.costs[:, :1] - found.noise**2
@@ -141,7 +143,7 @@ def _seeds(chain: Chain, frames: Frames) -> tuple[Ints, Ints]:
     points, seen = frames.goal.points, frames.goal.weights > 0
     first, second = np.triu_indices(len(points), 1)
     lengths = np.linalg.norm(points[first] - points[second], axis=1) * seen[first] * seen[second]
-    parts = [lengths / np.sqrt(max(len(points) - 2, 1)), seen]
+    parts = [lengths / np.sqrt(max(len(points) - 2, 1)), seen, _handedness(points, seen)]
     if any(
         link.parent < 0 and (link.joint.free != DOFS or link.joint.limits) for link in chain.links
     ):
@@ -154,7 +156,20 @@ def _seeds(chain: Chain, frames: Frames) -> tuple[Ints, Ints]:
     return seeds, np.where(alike, nearest, nearest[:, :1])
 
 
-def _searched(chain: Chain, frames: Frames, thorough: bool) -> Steps[Pool]:
+def _handedness(points: Floats, seen: Bools) -> Floats:
+    """The signed heights (T, A) of tetrahedra of markers, which a mirror image reverses."""
+    count = len(points)
+    every = (
+        combinations(range(count), 4) if count < 9 else (range(i, i + 4) for i in range(count - 3))
+    )
+    corners = np.array([*every], int).reshape(-1, 4).T
+    edges = points[corners[1:]] - points[corners[0]]
+    volumes = np.einsum("tin,tin->tn", cross(edges[0], edges[1]), edges[2])
+    areas = np.einsum("ktin,ktin->tn", edges, edges) / 6 + 1e-12
+    return volumes / areas * seen[corners].all(axis=0) / np.sqrt(max(len(volumes), 1))
+
+
+def searched(chain: Chain, frames: Frames, *, thorough: bool) -> Steps[Pool]:
     """The solutions of a few frames, from plain guesses and, where those may not do, at random."""
     count, random = len(frames.times), np.random.default_rng(0)
     guesses = np.repeat(first_guesses(chain)[:, None], count, axis=1)

@@ -7,7 +7,7 @@ depends on the joints, so a knee that is no hinge is not blamed on a bead.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -16,9 +16,9 @@ import numpy as np
 from ...errors import listing
 from ...geometry.arrays import Bools, Floats, Ints
 from ...geometry.runs import runs
-from ...geometry.tracks import MarkerTracks
 from ...kinematics.spans import Span, in_words, spans_of
 from .noise import Distances, jitter
+from .problem import Problem
 
 _SMALLEST = 0.01  # Of the specimen's size.
 _SURE = 6.0  # Standard deviations.
@@ -47,6 +47,11 @@ class Fault:
     spans: tuple[Span, ...]
     size: float
 
+    def covers(self, frames: Ints) -> Bools:
+        """Which of these frame numbers (F,) are among its bad ones."""
+        first, last = np.array(self.spans).T
+        return np.searchsorted(first, frames, "right") > np.searchsorted(last, frames, "left")
+
     def message(self, unit: str) -> str:
         """The fault and its remedy, in words."""
         frames, size = in_words(self.spans), f"{self.size:.2g} {unit}"
@@ -69,22 +74,33 @@ class Fault:
 
 
 def find_faults(
-    tracks: MarkerTracks, distances: Distances, size: float, costs: Floats, misfit: Misfit
+    problem: Problem, costs: Floats, misfit: Misfit, swaps: Sequence[Fault] = ()
 ) -> tuple[Fault, ...]:
-    """The faults of a trial, given each frame's cost (F,) in a fit to all its markers."""
-    findings = list(_sudden(tracks.values, _SMALLEST * size, costs))
+    """The faults of a trial, given each frame's cost (F,) in a fit to all its markers.
+
+    `swaps` are those that are known already.
+    """
+    tracks, distances, size = problem.tracks, problem.distances, problem.chain.scale
     points = tracks.values.copy()
+    for swap in swaps:
+        rows, pair = (
+            np.flatnonzero(swap.covers(tracks.frames)),
+            [*map(tracks.names.index, swap.markers)],
+        )
+        points[rows[:, None], pair] = points[rows[:, None], pair[::-1]]
+    findings = list(_sudden(points, _SMALLEST * size, costs))
     for _, columns, frames, _ in findings:
         points[frames[:, None], columns] = np.nan
-    errors = distances.errors_of(points) if findings else distances.errors
-    limits = _limits(distances, _SMALLEST * size)
+    errors = distances.errors_of(points) if findings or swaps else distances.errors
+    play = np.linalg.norm(np.nan_to_num(problem.scatter.play)[distances.pairs], axis=1)
+    limits = np.maximum(_limits(distances, _SMALLEST * size), _SURE * play)
     if (np.abs(errors) > limits).any():
         findings += _swaps(points, distances, limits)
         findings += _strays(distances.pairs, distances.errors_of(points), limits, misfit)
     merged = defaultdict(list)
     for kind, columns, frames, extent in findings:
         merged[kind, columns].append((frames, extent))
-    faults = []
+    faults = list(swaps)
     for (kind, columns), parts in merged.items():
         bad = np.zeros(len(points), bool)
         bad[np.concatenate([frames for frames, _ in parts])] = True

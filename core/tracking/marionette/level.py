@@ -9,12 +9,13 @@ import numpy as np
 from ...errors import OsteorigError
 from ...geometry.arrays import Bools, Floats
 from ...units import UNSTATED, conversion
-from .noise import jitter, outlying, pooled, residual_noise
+from .noise import chi_square, jitter, outlying, pooled, residual_noise
 from .problem import Problem
 from .warnings import model_warnings
 
 _FINEST = 1e-8  # Of the specimen's size, so that only a fixed value has no uncertainty.
 _ROUNDING = 1e-6
+_GROSS = 0.01
 _USUAL_METRES = 1e-4
 _FEWEST_SPARE = 8
 
@@ -50,7 +51,11 @@ def noise_level(problem: Problem, costs: Floats, given: float | None) -> NoiseLe
     if problem.declares_play:
         overall, usual = problem.scatter.noise, problem.scatter.least
     poor = outlying(costs, residual_dof, max(usual / scale, found / scale, _ROUNDING))
-    by_frame = np.where(poor, np.sqrt(costs / np.maximum(residual_dof, 1)) * scale, usual)
+    # Most of a trial may be spoilt, and then what stands out is judged by its better quarter.
+    spare = np.maximum(residual_dof, 1)
+    better = np.sqrt(np.percentile(costs / chi_square(spare, -0.67), 25))
+    poor |= outlying(costs, residual_dof, max(_GROSS, 3.0 * better, problem.scatter.least / scale))
+    by_frame = np.where(poor, np.maximum(np.sqrt(costs / spare) * scale, usual), usual)
     return NoiseLevel(overall, by_frame, poor, warnings)
 
 

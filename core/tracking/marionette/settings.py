@@ -28,13 +28,15 @@ class SolveSettings:
         set_aside: Markers to leave out of the whole trial.
         set_aside_frames: Markers to leave out of some frames.
         set_aside_faults: Whether to leave out each faulty bead that is found, in its bad frames.
-        keys: By frame number, or as tracks with NaN where there is no key; rz is counted from
+        keys: By frame number, or as tracks with NaN where there is no key; rotations count from
             `zero`, unless the tracks know their own. They settle what the markers leave open,
             and never overrule the markers.
         cutoff: Low-pass cutoff for the markers in Hz, or None for no filter.
         zero: What rotations count from: "reference", "straight" or "vertical", as in
             `joint_angles`.
         free: Degrees of freedom by joint, in place of the specimen's own.
+        flipped: Frame numbers. Where another solution fits about as well, the stretch around each
+            takes that one instead.
     """
 
     noise: float | None = None
@@ -46,6 +48,7 @@ class SolveSettings:
     cutoff: float | None = None
     zero: str = "reference"
     free: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    flipped: Sequence[int] = ()
 
     def __post_init__(self) -> None:
         if self.noise is not None and not 0 < self.noise < inf:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -10,31 +9,29 @@ from functools import partial
 import numpy as np
 
 from ...anatomy.specimen import Specimen
-from ...geometry.arrays import Floats, Ints
+from ...geometry.arrays import Floats
 from ...geometry.tracks import BodyTracks, JointTracks, MarkerTracks, clocks_differ
 from ...kinematics.angles import gimbal_warnings, ground_warnings, with_zero
 from ...kinematics.budget import LazyBudget
 from ...kinematics.filtering import lowpass
 from ...kinematics.motion import poses_of
-from ...kinematics.spans import Span
+from ...kinematics.spans import spans_of
 from ...kinematics.trial import Source, sources_of
 from ...progress import Steps, result_of, share_of
-from .ambiguity import branch_ambiguity
+from .assessment import assess
 from .chain import joints_above
-from .descent import ROUGH, descend, squared_residuals
-from .faults import Fault, find_faults
+from .diagnosis import diagnose
 from .fitting import Fitted, fit_frames, settle_open
 from .inputs import collinear_warnings, usable_tracks, without
+from .key_zeros import zero_warnings
 from .keys import read_keys
-from .level import NoiseLevel, noise_level
+from .level import noise_level
 from .outputs import angles_of_state
-from .precision import WIDEST, deviations, undetermined
 from .problem import Problem
 from .settings import SolveSettings
 from .smoothing import Filtered, filtered_errors
 from .solution import Solution
-from .total import Evidence, bases_of, solved_budget
-from .warnings import leap_warnings, limit_warnings, open_warnings, rival_warnings
+from .warnings import misfit_warnings
 
 _DEFAULTS = SolveSettings()
 
@@ -68,58 +65,72 @@ def solve_steps(
     if isinstance(settings.keys, JointTracks) and clocks_differ(settings.keys, tracks):
         warnings.append("The keys' times are not the trial's. They were matched by frame number.")
     problem = Problem.of(specimen, tracks, settings, keys)
-    fitted = yield from share_of(fit_frames(problem.chain, problem.frames), 0.0, 0.6)
+    fitted = yield from share_of(_fit(problem, settings), 0.0, 0.6)
     level = noise_level(problem, fitted.costs, settings.noise)
-    misfit = partial(_misfit_without, problem, fitted.state, float(level.by_frame.min()))
-    costs = problem.spread(fitted.costs, np.nan)
-    faults = find_faults(tracks, problem.distances, specimen.size, costs, misfit)
+    found = left = diagnose(problem, fitted, level)
     outcome = " It was set aside in this solve." if settings.set_aside_faults else ""
-    warnings += [fault.message(specimen.unit) + outcome for fault in faults]
-    if faults and settings.set_aside_faults:
-        problem = Problem.of(specimen, without(tracks, _bad_spans(faults)), settings, keys)
-        fitted = yield from share_of(fit_frames(problem.chain, problem.frames), 0.6, 0.7)
-        level = noise_level(problem, fitted.costs, settings.noise)
+    warnings += filter(None, [found.misread])
+    warnings += [fault.message(specimen.unit) + outcome for fault in found.faults]
+    if found.faults and settings.set_aside_faults:
+        problem = Problem.of(specimen, without(tracks, found.spans()), settings, keys)
+        fitted = yield from share_of(_fit(problem, settings), 0.6, 0.7)
+        level, left = noise_level(problem, fitted.costs, settings.noise), replace(found, faults=())
     warnings += level.warnings
+    if not found.misread:
+        poor = level.poor & ~left.spoilt(problem)
+        warnings += misfit_warnings(problem, _misses(problem, fitted), poor)
     filtered = Filtered()
     if settings.cutoff is not None:
         raw, problem = problem.tracks, problem.following(lowpass(problem.tracks, settings.cutoff))
-        fitted = yield from share_of(fit_frames(problem.chain, problem.frames), 0.7, 0.8)
+        fitted = yield from share_of(_fit(problem, settings), 0.7, 0.8)
         filtered = filtered_errors(problem, fitted.costs, raw, settings, level.overall)
         warnings += filtered.warnings
     fitted = yield from share_of(
         settle_open(problem.chain, problem.frames, keys, fitted), 0.8, 0.95
     )
     yield 0.95, "Estimating the uncertainty"
-    uncertainty, evidence, notes = _uncertainty(problem, fitted, level, filtered)
+    mistaken = left.spoilt(problem, "swap") | bool(found.misread)
+    assessed = assess(problem, fitted, level, filtered, mistaken)
     yield 0.98, "Placing the bones"
-    angles = angles_of_state(problem, fitted.state)
-    weights = problem.frames.goal.weights
-    residuals = np.sqrt(fitted.squares / np.where(weights > 0, weights, np.nan)) * specimen.size
+    angles, uncertainty = angles_of_state(problem, fitted.state), assessed.values
     bodies = poses_of(specimen, angles)
     measured = replace(angles, values=np.where(np.isfinite(uncertainty), angles.values, np.nan))
-    notes += ground_warnings(specimen, measured)
+    warnings += [*assessed.warnings, *ground_warnings(specimen, measured)]
     solved = tuple(link.joint.name for link in problem.chain.links)
     driven = {specimen.joints[name].child for name in solved}
     if specimen.measures:
         angles, uncertainty = _with_measures(specimen, bodies, angles, uncertainty)
-    spread = replace(angles, values=uncertainty)
-    bases = partial(bases_of, problem.chain, problem.scatter, given=settings.noise is not None)
+    warnings += gimbal_warnings(specimen.jcs, angles)
+    spread, angles = replace(angles, values=uncertainty), with_zero(specimen, angles, settings.zero)
+    if isinstance(settings.keys, JointTracks) and settings.keys.zero is None:
+        warnings[:0] = zero_warnings(specimen, settings.keys, angles)
     yield 1.0, "Placing the bones"
     return Solution(
         bodies=bodies,
         sources=sources_of(
             bodies, [Source.SOLVED if n in driven else Source.KEYED for n in bodies.names]
         ),
-        angles=with_zero(specimen, angles, settings.zero),
+        angles=angles,
         uncertainty=spread,
-        lazy_budget=LazyBudget(partial(solved_budget, spread, problem.rows, evidence, bases)),
+        lazy_budget=LazyBudget(partial(assessed.budget, spread, given=settings.noise is not None)),
         tracks=problem.tracks,
-        residuals=problem.spread(residuals.T, np.nan),
+        residuals=problem.spread(_misses(problem, fitted).T, np.nan),
         noise=level.overall,
         solved=solved,
-        faults=faults,
-        warnings=(*warnings, *notes, *gimbal_warnings(specimen.jcs, angles)),
+        faults=found.faults,
+        ambiguous=spans_of(tracks.frames, assessed.ambiguous),
+        warnings=tuple(warnings),
     )
+
+
+def _fit(problem: Problem, settings: SolveSettings) -> Steps[Fitted]:
+    return fit_frames(problem.chain, problem.frames, flipped=settings.flipped)
+
+
+def _misses(problem: Problem, fitted: Fitted) -> Floats:
+    """Each marker's distance (M, N) from its bead, in the specimen's unit; NaN if untracked."""
+    weights = problem.frames.goal.weights
+    return np.sqrt(fitted.squares / np.where(weights > 0, weights, np.nan)) * problem.chain.scale
 
 
 def _with_measures(
@@ -142,50 +153,3 @@ def _with_measures(
     added = np.repeat(np.transpose(spreads)[..., None], 6, axis=2)
     whole = np.concatenate([angles.values, np.stack(values, axis=1)], axis=1)
     return JointTracks.on(angles, specimen.jcs, whole), np.concatenate([uncertainty, added], axis=1)
-
-
-def _misfit_without(
-    problem: Problem, state: Floats, noise: float, column: int, frames: Ints
-) -> float:
-    """The mean cost of some frames, in noise variances, when one marker is left out."""
-    chosen = np.flatnonzero(np.isin(problem.rows, frames))
-    goal = problem.frames.goal.at(chosen)
-    goal.weights[column] = 0.0
-    state = result_of(descend(problem.chain, state[:, chosen], goal, ROUGH))
-    cost = squared_residuals(problem.chain, state, goal).sum(axis=0)
-    return float((cost + problem.chain.strain(state)).mean() / (noise / problem.chain.scale) ** 2)
-
-
-def _bad_spans(faults: tuple[Fault, ...]) -> dict[str, list[Span]]:
-    spans: dict[str, list[Span]] = defaultdict(list)
-    for fault in faults:
-        for name in fault.markers:
-            spans[name] += fault.spans
-    return spans
-
-
-def _uncertainty(
-    problem: Problem, fitted: Fitted, level: NoiseLevel, filtered: Filtered
-) -> tuple[Floats, Evidence, list[str]]:
-    """The SDs (F, J, 6) from marker noise, what the total follows from, and warnings on both."""
-    chain, frames, state, scatter = problem.chain, problem.frames, fitted.state, problem.scatter
-    weights, spread = frames.goal.weights, None
-    if problem.declares_play or np.ndim(filtered.left):
-        spread = np.maximum(filtered.left, filtered.slow) * scatter.noisy[:, None]
-        spread = spread + filtered.lost * weights / level.by_frame.min() ** 2
-    sizes = deviations(chain, state, weights, frames.layouts, level.by_frame / chain.scale, spread)
-    notes: list[str] = []
-    least: Floats | float = 0.0
-    if not frames.layouts.unique.all():
-        ambiguity = branch_ambiguity(chain, frames, fitted.branch, state)
-        least, notes = ambiguity.wider, rival_warnings(problem, ambiguity.frames, ambiguity.links)
-        beyond = ambiguity.least > WIDEST * chain.units
-        sizes = np.maximum(sizes, np.where(beyond, np.inf, ambiguity.least))
-    white = min(scatter.white, level.overall) ** 2 / scatter.shares[:, None]
-    noise = np.broadcast_to(white * filtered.left + filtered.lost, weights.shape)
-    spare = frames.layouts.residual_dof
-    evidence = Evidence(chain, state, weights, noise, scatter.straying, fitted.costs, spare, least)
-    values = undetermined(chain.specimen.joints.values(), len(problem.tracks.frames))
-    values[np.ix_(problem.rows, chain.columns)] = sizes
-    notes += leap_warnings(problem, state) + limit_warnings(problem, state)
-    return values, evidence, open_warnings(problem, sizes) + notes

@@ -5,15 +5,18 @@ from __future__ import annotations
 import numpy as np
 
 from ...errors import listing
-from ...geometry.arrays import Bools, Floats, Ints
+from ...geometry.arrays import Bools, Floats
 from ...geometry.transforms import DOFS
 from ...kinematics.spans import in_words, spans_of
+from .ambiguity import Ambiguity
 from .batched_linalg import wrap
 from .noise import pooled
 from .problem import Problem
 
 _LEAP = np.radians(40.0)
 _BEYOND_PLAY = 2.5
+_MANY = 12
+_SLIGHT = 0.01  # Of the specimen's size.
 
 
 def model_warnings(problem: Problem, fitted: float, given: float | None) -> list[str]:
@@ -98,15 +101,31 @@ def limit_warnings(problem: Problem, state: Floats) -> list[str]:
     return warnings
 
 
-def rival_warnings(problem: Problem, tied: Bools, links: Ints) -> list[str]:
-    """Where the markers fit a second, separate pose as well as the chosen one."""
-    if not tied.any():
+def rival_warnings(problem: Problem, ambiguity: Ambiguity) -> list[str]:
+    """Where a second, separate pose is about as likely as the chosen one."""
+    if not ambiguity.frames.any():
         return []
-    names = listing(problem.chain.links[i].joint.name for i in links)
+    names = listing(problem.chain.links[i].joint.name for i in ambiguity.links)
+    where = _where(problem, ambiguity.frames, _MANY)
     return [
-        f"The markers fit another pose of {names} equally well in {_where(problem, tied)}. The "
-        "smoother and more natural one was taken. Check it against the X-rays; one key chooses "
-        "the other."
+        f"The markers fit another pose of {names} about as well in {where}, so the total "
+        "uncertainty is widened there. Check the pose against the X-rays. Flip to the other "
+        "solution if it is wrong, and key a frame to settle it."
+    ]
+
+
+def misfit_warnings(problem: Problem, misses: Floats, poor: Bools) -> list[str]:
+    """Which frames fit badly, given each marker's miss (M, N) and those (N,) that stand out."""
+    size, unit = problem.chain.scale, problem.chain.specimen.unit
+    worst = np.nanmax(misses, axis=0)
+    poor = poor & (worst > _SLIGHT * size)
+    if not poor.any():
+        return []
+    name = problem.tracks.names[int(np.nansum(misses[:, poor] ** 2, axis=1).argmax())]
+    return [
+        f"The marionette fits badly in {_where(problem, poor, _MANY)}: its markers miss by up to "
+        f"{worst[poor].max():.2g} {unit}, '{name}' most. Check the tracking there. If it is right, "
+        "a joint does there what the model does not allow."
     ]
 
 
@@ -133,8 +152,8 @@ def leap_warnings(problem: Problem, state: Floats) -> list[str]:
     ]
 
 
-def _where(problem: Problem, chosen: Bools) -> str:
-    """Some of the tracked frames (N,), in words."""
+def _where(problem: Problem, chosen: Bools, most: int = 4) -> str:
+    """Some of the tracked frames (N,) in words, with up to `most` runs of them."""
     if chosen.all():
         return "the whole trial"
-    return in_words(spans_of(problem.tracks.frames, problem.spread(chosen, False)))
+    return in_words(spans_of(problem.tracks.frames, problem.spread(chosen, False)), most)

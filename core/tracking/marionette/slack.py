@@ -1,0 +1,39 @@
+"""How far the poses would move if the play that is only assumed entered the fit.
+
+With few markers, play that the fit ignores can carry a pose to another solution altogether, which
+no linear estimate shows.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...anatomy.play import joint_play
+from ...geometry.arrays import Floats
+from ...progress import result_of
+from .ambiguity import apart
+from .branches import choose_branch
+from .chain import Chain
+from .problem import Problem
+
+
+def slack_deviations(problem: Problem, state: Floats) -> Floats | float:
+    """The least SDs (N, L, 6) such that two reach the poses that all the play would give."""
+    chain, frames, scatter = problem.chain, problem.frames, problem.scatter
+    specimen = chain.specimen
+    play = {link.joint.name: joint_play(specimen, link.joint) for link in chain.links}
+    play = {name: {dof: sd for dof, sd in own.items() if sd} for name, own in play.items()}
+    noise = float(np.hypot(scatter.least, np.median(scatter.straying * np.isnan(scatter.play))))
+    loose = Chain(specimen, chain.markers, by_angle=chain.by_angle, play=play, noise=noise)
+    if loose.size == chain.size or frames.layouts.unique.all():
+        return 0.0
+    keyed = np.full((loose.size, len(frames.times)), np.nan)
+    keyed[~loose.held] = frames.keyed[~chain.held]
+    branch = result_of(
+        choose_branch(loose, replace(frames, keyed=keyed, declared=noise / chain.scale))
+    )
+    gaps = apart(chain, state, branch.start, loose) * (~frames.layouts.unique / 2)
+    gaps[..., frames.layouts.missing > 0] = 0.0
+    return np.moveaxis(gaps, -1, 0) * chain.units
