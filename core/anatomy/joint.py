@@ -25,12 +25,14 @@ FLEXIONS = {"": 0, "+rz": 1, "-rz": -1}
 class Mechanism:
     """The two frames about which a joint moves, and its six values between them at rest.
 
-    `fixed` is in the parent's mesh coordinates, and `mobile` in the child's.
+    `fixed` is in the parent's mesh coordinates, and `mobile` in the child's. `markers` are those
+    that it was calibrated from.
     """
 
     fixed: Floats
     mobile: Floats
     rest: Floats
+    markers: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -41,13 +41,15 @@ def read_play(value: object, where: str) -> dict[str, float]:
 
 
 def _mechanism(value: object, where: str) -> Mechanism:
-    source = fields.table(value, where, ("fixed", "mobile", "rest"))
+    source = fields.table(value, where, ("fixed", "mobile", "rest", "markers"))
     fixed, mobile = (
         fields.pose(fields.required(source, key, where), f"{where}.{key}")
         for key in ("fixed", "mobile")
     )
     rest = fields.numbers(fields.required(source, "rest", where), (6,), f"{where}.rest")
-    return Mechanism(fixed, mobile, rest)
+    return Mechanism(
+        fixed, mobile, rest, fields.names(source.get("markers", []), f"{where}.markers")
+    )
 
 
 def _dofs(value: object, where: str) -> tuple[str, ...]:

@@ -6,19 +6,48 @@ import numpy as np
 
 from ..fits.result import Fit
 from ..geometry.arrays import Floats
-from ..geometry.transforms import invert, normalised
+from ..geometry.transforms import invert, normalised, rigid
+from ..geometry.twists import adjoint, rigid_motions
 from .features import axes_of, points_of
-from .specimen import Segment
+from .specimen import Segment, Specimen
 
 _STEP = 1e-4  # Of one SD.
 
 
-def axes_errors(segment: Segment) -> dict[str, Floats]:
-    """By ACS, its twist (6, K) in its own frame for one SD of each of K independent errors.
+def axes_errors(specimen: Specimen, name: str) -> dict[str, Floats]:
+    """By ACS of a segment, its twist (6, K) in its own frame for one SD of each of K errors.
 
-    The errors are those of the fits' centroids and axes, and are the same K for every ACS. Turns
-    come first, in radians. An ACS that was not made from fits has zeros.
+    The errors are independent, and the same K for every ACS. Turns are in radians.
     """
+    segment, moves = specimen.segments[name], drift(specimen, name)
+    return {
+        axes: np.hstack([own, adjoint(invert(segment.axes[axes])) @ moves])
+        for axes, own in fit_errors(segment).items()
+    }
+
+
+def drift(specimen: Specimen, name: str) -> Floats:
+    """The twists (6, K), in mesh coordinates, by which a bone may lie off its calibrated joints.
+
+    A calibration places joints against beads. It cannot show a motion of the bone that moves none
+    of its beads, so the standard's default play is assumed for that.
+    """
+    from scipy.linalg import null_space
+
+    segment, usual = specimen.segments[name], specimen.definition.play
+    ends = [j.functional for j in specimen.joints.values() if name in (j.parent, j.child)]
+    used = [mechanism.markers for mechanism in ends if mechanism]
+    if not used:
+        return np.zeros((6, 0))
+    centre = np.mean([axes[:3, 3] for axes in segment.axes.values()], axis=0)
+    sizes = np.repeat([np.radians(usual.rotation), usual.translation * specimen.size], 3)
+    twists = adjoint(rigid(np.eye(3), centre)) * sizes
+    beads = [at for bead, at in segment.markers.items() if any(bead in own for own in used)]
+    return twists @ null_space(rigid_motions(np.array(beads)) @ twists, 1e-3) if beads else twists
+
+
+def fit_errors(segment: Segment) -> dict[str, Floats]:
+    """The part of `axes_errors` that is of the fits' centroids and axes; 0 for other ACSs."""
     points, directions = points_of(segment), axes_of(segment)
     errors = [(name, *each) for name, fit in segment.fits.items() for each in _errors(fit, segment)]
     for name in {name for name, _, _ in errors}:

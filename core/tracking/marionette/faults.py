@@ -189,8 +189,13 @@ def _swaps(points: Floats, distances: Distances, limits: Floats) -> list[_Findin
         if not mended.any():
             continue
         for run in runs(np.isin(np.arange(len(points)), frames)):
-            if mended[run].mean() > 0.8:
-                apart = np.linalg.norm(points[run, pair[0]] - points[run, pair[1]], axis=-1).max()
+            apart = np.linalg.norm(points[run, pair[0]] - points[run, pair[1]], axis=-1).max()
+            entry = np.diff(points[max(run.start - 1, 0) : run.start + 1, pair], axis=0)
+            # Beads cannot change places without a leap or a gap. One may drift until it looks so.
+            if (
+                mended[run].mean() > 0.8
+                and not (np.linalg.norm(entry, axis=-1) < 0.2 * apart).any()
+            ):
                 findings.append(("swap", pair, np.arange(run.start, run.stop), float(apart)))
                 points[run, pair], wrong[run, touched] = np.nan, False
     return findings

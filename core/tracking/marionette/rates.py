@@ -1,21 +1,12 @@
 """How a joint's six values follow small motions of its bones.
 
-A twist is an angular velocity, then the velocity of the point at the origin, here of the ACSf.
-Angles count in radians, and lengths in any one unit.
+Twists are in the ACSf. Angles count in radians, and lengths in any one unit.
 """
 
 import numpy as np
 
 from ...anatomy.joint import Joint
 from ...geometry.arrays import Floats
-
-
-def adjoint(pose: Floats) -> Floats:
-    """What carries twists (..., 6, 6) as transforms (..., 4, 4) carry points."""
-    rotation, matrix = pose[..., :3, :3], np.zeros((*pose.shape[:-2], 6, 6))
-    matrix[..., :3, :3] = matrix[..., 3:, 3:] = rotation
-    matrix[..., 3:, :3] = np.cross(pose[..., :3, 3:], rotation, axis=-2)
-    return matrix
 
 
 def value_twists(joint: Joint, values: Floats) -> Floats:

@@ -6,8 +6,9 @@ import numpy as np
 
 from ...geometry.arrays import Floats
 from ...geometry.transforms import invert
+from ...geometry.twists import adjoint
 from .chain import Chain, Link
-from .rates import adjoint, pose_of, value_rates, value_twists
+from .rates import pose_of, value_rates, value_twists
 
 
 def reported(chain: Chain, link: Link, state: Floats) -> Floats:

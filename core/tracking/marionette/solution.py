@@ -17,10 +17,12 @@ class Solution(Trial):
     Attributes:
         solved: The joints that markers drive. The others are the user's to pose by hand.
         faults: The beads found to be swapped, jumping or migrating.
+        misread: The warning that the whole trial seems mirrored, of the other side or misnamed.
         ambiguous: The runs of frames in which another solution fits about as well.
     """
 
     uncertainty: JointTracks
     solved: tuple[str, ...]
     faults: tuple[Fault, ...]
+    misread: str = field(default="", kw_only=True)
     ambiguous: tuple[Span, ...] = field(default=(), kw_only=True)

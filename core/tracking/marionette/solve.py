@@ -118,6 +118,7 @@ def solve_steps(
         noise=level.overall,
         solved=solved,
         faults=found.faults,
+        misread=found.misread,
         ambiguous=spans_of(tracks.frames, assessed.ambiguous),
         warnings=tuple(warnings),
     )

@@ -9,17 +9,18 @@ import numpy as np
 
 from ...anatomy.play import held, joint_play
 from ...anatomy.specimen import Specimen
-from ...anatomy.wobble import axes_errors
+from ...anatomy.wobble import axes_errors, drift, fit_errors
 from ...errors import listing
 from ...geometry.arrays import Floats, Ints
 from ...geometry.tracks import JointTracks
 from ...geometry.transforms import DOFS
+from ...geometry.twists import adjoint
 from ...kinematics.budget import PARTS, Budget
 from .chain import Chain
 from .descent import blocks
 from .linear import Linearised, whole_chain
 from .noise import chi_square
-from .rates import adjoint, pose_of, value_rates
+from .rates import pose_of, value_rates
 from .reporting import reported
 from .scatter import Scatter
 
@@ -146,16 +147,17 @@ def bases_of(chain: Chain, scatter: Scatter, *, given: bool) -> dict[str, str]:
 
 def axes_basis(specimen: Specimen, segments: list[str]) -> str:
     """Which of these segments' axes have an uncertainty, in words."""
-    unknown = [
-        name
-        for name in segments
-        if not any(own.any() for own in axes_errors(specimen.segments[name]).values())
+    patched = [
+        n for n in segments if any(e.any() for e in fit_errors(specimen.segments[n]).values())
     ]
-    if len(unknown) == len(segments):
-        return "not included: no fitted patch shows it"
-    return "estimated from the patches" + f"; not included for {listing(unknown, 4)}" * bool(
-        unknown
-    )
+    others = [name for name in segments if name not in patched]
+    adrift = [name for name in segments if len(drift(specimen, name).T)]
+    parts = {
+        "estimated from the patches of": patched,
+        "not included, for want of fitted patches, for": others,
+        "assumed, as it had too few beads to place its calibrated joints, for": adrift,
+    }
+    return "; ".join(f"{words} {listing(own, 4)}" for words, own in parts.items() if own)
 
 
 def _joint_basis(specimen: Specimen, names: list[str]) -> str:
@@ -198,7 +200,7 @@ class _Wobble:
 
     def __init__(self, whole: Chain) -> None:
         self._whole, specimen = whole, whole.specimen
-        errors = [axes_errors(specimen.segments[link.joint.child]) for link in whole.links]
+        errors = [axes_errors(specimen, link.joint.child) for link in whole.links]
         edges = np.cumsum([0, *(next(iter(own.values())).shape[1] for own in errors)])
         twists = np.zeros((len(errors), 2, 6, edges[-1]))
         for i, link in enumerate(whole.links):

@@ -1,0 +1,1 @@
+"""A marionette calibrated from its own motion."""

@@ -1,0 +1,185 @@
+"""The geometry and the play that make a sample of frames likeliest.
+
+Every held value is given play. In turn, the poses are fitted, the geometry takes a Gauss-Newton
+step, and each variance is scaled by what it explains over what it should (Förstner's estimate of
+variance components).
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...anatomy.play import assumed_bead_play, assumed_play, held
+from ...anatomy.specimen import Specimen
+from ...geometry.arrays import Bools, Floats
+from ...geometry.transforms import DOFS
+from ...progress import Steps, result_of
+from ..marionette.chain import Chain
+from ..marionette.descent import Goal, Tolerances, descend
+from ..marionette.linear import Linearised, whole_chain
+from ..marionette.reporting import state_from
+from .geometry import Geometry
+from .sample import Sample
+
+_ROUNDS = 30
+_SETTLED = 6  # The round after which geometry that the motion does not show is put back.
+_FITTING = Tolerances(1e-5, 1e-6, 12)
+_INDEPENDENT = 20.0  # Lasting errors repeat with the pose, so any trial holds only so many of them.
+_UNSEEN = 0.1
+_SEEN_JOINT, _SEEN_BEAD = 0.3, 0.1
+_LEAST_PLAY = 1e-3  # Of the default.
+_CONFOUNDED = 10.0
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """What a calibration finds.
+
+    Attributes:
+        values: The parameters (K,) of `geometry`.
+        resolution: How much (K, K) of a true change in them the estimate shows: 1 for all of it.
+        play: By joint and held value, one SD; None where the motion does not determine it.
+        marker_play: Likewise, by marker.
+    """
+
+    geometry: Geometry
+    values: Floats
+    resolution: Floats
+    play: dict[tuple[str, str], float | None]
+    marker_play: dict[str, float | None]
+
+
+def estimating(sample: Sample) -> Steps[Estimate]:
+    """Calibrate, starting from the sample's specimen and poses."""
+    chain, geometry = sample.chain, Geometry(sample.chain)
+    starts = _starting_play(chain)
+    units = np.array([chain.units[DOFS.index(dof)] for _, dof in starts])
+    usual = (np.array(list(starts.values())) / units) ** 2
+    white = (sample.white / chain.scale) ** 2
+    play = usual.copy()
+    beads = np.full(
+        len(chain.markers), white + (assumed_bead_play(chain.specimen) / chain.scale) ** 2
+    )
+    values, kept, state = np.zeros(geometry.size), np.ones(geometry.size, bool), sample.state
+    for turn in range(_ROUNDS):
+        yield turn / _ROUNDS, "Calibrating"
+        sizes = dict(zip(starts, np.sqrt(play) * units, strict=True))
+        loose = _sprung(geometry.specimen(values), chain, sizes, float(np.sqrt(beads.min())))
+        state = state if turn else state_from(loose, chain, state)
+        fit = _Round(loose, sample, state, beads)
+        state, seen = fit.state, fit.visibility(play, usual)
+        lasting = max(1.0 - white / beads.mean(), float(np.max(play * fit.play_costs, initial=0.0)))
+        count = 1 / ((1 - lasting) / state.shape[1] + lasting / _INDEPENDENT)
+        values, resolution = fit.geometry_step(geometry, values, kept, count)
+        for block in geometry.blocks if turn == _SETTLED else ():
+            own = resolution[block.columns, block.columns]
+            kept[block.columns] = np.linalg.eigvalsh(own).max(initial=0.0) > _UNSEEN
+        if turn > 1:
+            play = play * fit.play_ratios(play) ** np.minimum(seen / _SEEN_JOINT, 1.0)
+            play = np.clip(play, _LEAST_PLAY**2 * usual, (np.pi / 4) ** 2)
+            beads = _evened(chain, np.maximum(beads * fit.bead_ratios(), white))
+    known = (seen > _SEEN_JOINT) & (fit.told_apart(play) | (play < usual / 4))
+    # No play is known to be less than its own standard error.
+    play = np.maximum(play, np.sqrt(0.5 / count) / np.maximum(fit.sharpness(play), 1 / usual))
+    joints = np.where(known, np.sqrt(play) * units, np.nan)
+    straying = np.where(fit.bead_shares > _SEEN_BEAD, np.sqrt(beads - white) * chain.scale, np.nan)
+    return Estimate(
+        geometry,
+        values,
+        resolution,
+        {key: _figure(size) for key, size in zip(starts, joints, strict=True)},
+        {name: _figure(size) for name, size in zip(chain.markers, straying, strict=True)},
+    )
+
+
+def _starting_play(chain: Chain) -> dict[tuple[str, str], float]:
+    """The larger of the declared and the default play of each held value that has either."""
+    sizes = {
+        (joint.name, dof): max(joint.play.get(dof, 0.0), assumed_play(chain.specimen, joint, dof))
+        for joint in (link.joint for link in chain.links)
+        for dof in held(joint)
+    }
+    return {key: size for key, size in sizes.items() if size}
+
+
+def _sprung(
+    specimen: Specimen, like: Chain, sizes: dict[tuple[str, str], float], noise: float
+) -> Chain:
+    play: dict[str, dict[str, float]] = {}
+    for (name, dof), size in sizes.items():
+        play.setdefault(name, {})[dof] = size
+    return Chain(specimen, like.markers, play=play, noise=noise * like.scale)
+
+
+def _evened(chain: Chain, variances: Floats) -> Floats:
+    """Few distances can lay all of a bone's play to some beads, so none gets far less than most."""
+    usual = [np.median(variances[chain.owner == own]) for own in chain.owner]
+    return np.maximum(variances, 0.5 * np.array(usual))
+
+
+def _figure(size: float) -> float | None:
+    return None if np.isnan(size) else float(f"{size:.3g}")
+
+
+class _Round:
+    """The poses of a sample for one geometry and set of variances, and what they leave over."""
+
+    def __init__(self, chain: Chain, sample: Sample, start: Floats, beads: Floats) -> None:
+        self._unit, self._beads = beads.min(), beads
+        goal = Goal(sample.points, sample.seen * self._unit / beads[:, None])
+        self.state = result_of(descend(chain, start, goal, _FITTING))
+        self._fit = fit = Linearised(chain, whole_chain(chain), self.state, goal.weights)
+        self._gaps = (goal.points - fit.posed.shifts - fit.posed.points) * sample.seen[:, None]
+        self._slack = chain.slack(self.state)
+        moves = fit.jacobian[..., (6 * chain.link_of + chain.dof_of)[chain.held]]
+        self._overlaps = moves.swapaxes(1, 2) @ fit.misfit @ moves / self._unit
+        self.play_costs = np.einsum("nhh->h", self._overlaps) / len(moves)
+        shares = fit.marker_costs.sum(axis=0) * beads / self._unit
+        self.bead_shares = shares / np.maximum(3 * sample.seen.sum(axis=1), 1)
+        self._expected = shares * beads
+
+    def visibility(self, play: Floats, usual: Floats) -> Floats:
+        """How much (H,) of each held value's straying would show, at its usual size."""
+        alone = self.sharpness(play)
+        return usual * alone / (1.0 + usual * alone)
+
+    def sharpness(self, play: Floats) -> Floats:
+        """The inverse variance (H,) with which one frame's markers alone show each held value."""
+        return self.play_costs / np.maximum(1.0 - play * self.play_costs, 1e-9)
+
+    def play_ratios(self, play: Floats) -> Floats:
+        """Each held value's mean square (H,) over what its variance would make it."""
+        expected = np.maximum(play**2 * self.play_costs, 1e-300)
+        return np.clip(np.mean(self._slack**2, axis=1) / expected, 0.1, 10.0)
+
+    def bead_ratios(self) -> Floats:
+        """The same (M,) of each marker's miss; 1 where it would hardly show."""
+        ratios = np.einsum("min,min->m", self._gaps, self._gaps) / np.maximum(
+            self._expected, 1e-300
+        )
+        return np.where(self.bead_shares > _SEEN_BEAD, np.clip(ratios, 0.1, 10.0), 1.0)
+
+    def told_apart(self, play: Floats) -> Bools:
+        """Which held values (H,) disturb the markers otherwise than the others together do."""
+        information = np.mean(self._overlaps**2, axis=0) * np.outer(play, play)
+        doubts = np.diag(np.linalg.inv(information + 0.01 * np.eye(len(play))))
+        return doubts * np.diag(information) < _CONFOUNDED
+
+    def geometry_step(
+        self, geometry: Geometry, values: Floats, kept: Bools, count: float
+    ) -> tuple[Floats, Floats]:
+        """The next parameters and their resolution, if the frames are worth `count` others.
+
+        Any combination of them of which the motion says less than the anatomy is left at 0.
+        """
+        fit, frames = self._fit, self.state.shape[1]
+        moves, worth = geometry.jacobian(fit), count / frames / self._unit
+        flat = moves.reshape(-1, geometry.size) if geometry.size else np.zeros((0, 0))
+        information = worth * flat.T @ (fit.misfit @ moves).reshape(flat.shape)
+        forces = self._gaps.reshape(-1, frames).T * fit.weights
+        pull = worth * np.einsum("nik,ni->k", moves, forces) + information @ values
+        strengths, ways = np.linalg.eigh(information * np.outer(kept, kept))
+        shown = (strengths > 1.0) / (1.0 + np.abs(strengths))
+        return kept * (ways @ (shown * (pull @ ways))), (ways * shown * strengths) @ ways.T

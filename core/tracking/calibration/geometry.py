@@ -1,0 +1,126 @@
+"""What a calibration may move: each joint's functional frames, and the shapes of bead clusters.
+
+A bone's beads never move as a whole, since that would move its ACSs against them and so change
+what the angles mean. Each parameter counts in SDs of what is expected before the motion is seen.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...anatomy.specimen import Specimen
+from ...geometry.arrays import Floats
+from ...geometry.transforms import DOFS, relabelling, rigid
+from ...geometry.twists import rigid_motions
+from ..marionette.batched_linalg import cross
+from ..marionette.chain import Chain
+from ..marionette.linear import Linearised
+
+SHIFT, TILT, BEAD = 0.06, np.radians(10.0), 0.03  # Lengths are shares of the specimen's size.
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Parameters that belong together.
+
+    Attributes:
+        link: The index of the joint's link, or of the link that carries the beads.
+        kind: "shift" or "tilt" of a functional frame, along its own axes; or "beads".
+        side: "fixed" or "mobile", for a frame.
+        columns: Which of all the parameters they are.
+        basis: For beads, their shifts (M, 3, K) along their link's axes for each parameter.
+    """
+
+    link: int
+    kind: str
+    side: str
+    columns: slice
+    basis: Floats
+
+
+class Geometry:
+    """The parameters of a chain, all 0 for its own specimen."""
+
+    def __init__(self, chain: Chain) -> None:
+        self.chain, self.size = chain, 0
+        self.blocks: list[Block] = []
+        for i, link in enumerate(chain.links):
+            free = set(link.joint.free)
+            kinds = ["shift"] * (not free >= set(DOFS[:3])) + ["tilt"] * (not free >= set(DOFS[3:]))
+            for kind in kinds if link.parent >= 0 else ():
+                for side, bone in (("fixed", link.parent), ("mobile", i)):
+                    # A bone with no beads is turned by its joints alone, whatever their tilt in it.
+                    if kind == "shift" or bone in chain.owner:
+                        self._add(i, kind, side, np.eye(3))
+            if (own := chain.owner == i).sum() > 1:
+                strains = _strains(chain.local[own])
+                basis = np.zeros((len(own), *strains.shape[1:]))
+                basis[own] = strains
+                self._add(i, "beads", "", basis)
+
+    def _add(self, link: int, kind: str, side: str, basis: Floats) -> None:
+        columns = slice(self.size, self.size + basis.shape[-1])
+        self.blocks.append(Block(link, kind, side, columns, basis))
+        self.size = columns.stop
+
+    def specimen(self, values: Floats) -> Specimen:
+        """The specimen with these parameters."""
+        from scipy.spatial.transform import Rotation
+
+        chain, specimen = self.chain, self.chain.specimen
+        joints, markers = dict(specimen.joints), specimen.markers
+        for block in (block for block in self.blocks if values[block.columns].any()):
+            joint, own = joints[chain.links[block.link].joint.name], values[block.columns]
+            turn = relabelling(joint.order)[0][:3, :3]
+            if block.kind == "beads":
+                axes = specimen.mechanism(specimen.joints[joint.name]).mobile[:3, :3] @ turn
+                for name, shift in zip(chain.markers, block.basis @ own, strict=True):
+                    bone, point = markers[name]
+                    markers[name] = bone, point + axes @ shift * BEAD * chain.scale
+                continue
+            change = rigid(np.eye(3), turn @ own * SHIFT * chain.scale)
+            if block.kind == "tilt":
+                change = rigid(Rotation.from_rotvec(turn @ own * TILT).as_matrix())
+            before = specimen.mechanism(joint)
+            moved = {block.side: getattr(before, block.side) @ change}
+            anchors = tuple(dict.fromkeys([*before.markers, *chain.markers]))
+            joints[joint.name] = replace(
+                joint, functional=replace(before, **moved, markers=anchors)
+            )
+        return replace(specimen, joints=joints).with_markers(markers)
+
+    def jacobian(self, fit: Linearised) -> Floats:
+        """How the markers move (N, 3M, K) with each parameter."""
+        posed, count = fit.posed, fit.state.shape[1]
+        columns = [np.zeros((count, 3 * len(self.chain.markers), 0))]
+        for block in self.blocks:
+            link = fit.whole.links[block.link]
+            axes, origin = posed.axes[block.link], posed.origins[block.link]
+            if block.kind == "beads":
+                moves = np.einsum("mak,ain->nmik", block.basis * BEAD, axes)
+                columns.append(moves.reshape(count, -1, moves.shape[-1]))
+                continue
+            # A frame that moves within the child takes the child the other way.
+            sense = -1.0
+            if block.side == "fixed":
+                above = np.einsum("k,kin->in", link.mount[:3, 3], posed.axes[link.parent])
+                axes, origin, sense = (
+                    posed.mounts[block.link],
+                    posed.origins[link.parent] + above,
+                    1.0,
+                )
+            twists = np.concatenate([0.0 * axes, SHIFT * axes], axis=1)
+            if block.kind == "tilt":
+                twists = TILT * np.concatenate([axes, cross(origin, axes)], axis=1)
+            columns.append(fit.motions(sense * twists, np.full(3, block.link)))
+        return np.concatenate(columns, axis=2)
+
+
+def _strains(points: Floats) -> Floats:
+    """Orthonormal shifts (M, 3, K) of points (M, 3) that hold no motion of them all together."""
+    from scipy.linalg import null_space
+
+    motions = rigid_motions(points - points.mean(axis=0))
+    return null_space(motions.T, 1e-6).reshape(len(points), 3, -1)
