@@ -26,7 +26,8 @@ from .sample import Sample
 _ROUNDS = 30
 _SETTLED = 6  # The round after which geometry that the motion does not show is put back.
 _FITTING = Tolerances(1e-5, 1e-6, 12)
-_INDEPENDENT = 20.0  # Lasting errors repeat with the pose, so any trial holds only so many of them.
+_INDEPENDENT = 6.0  # Lasting errors repeat with the pose, so any trial holds only so many of them.
+_TELLING = 3.0  # How many times as much as the anatomy the motion must say, to move anything.
 _UNSEEN = 0.1
 _SEEN_JOINT, _SEEN_BEAD = 0.3, 0.1
 _LEAST_PLAY = 1e-3  # Of the default.
@@ -81,8 +82,9 @@ def estimating(sample: Sample) -> Steps[Estimate]:
             play = np.clip(play, _LEAST_PLAY**2 * usual, (np.pi / 4) ** 2)
             beads = _evened(chain, np.maximum(beads * fit.bead_ratios(), white))
     known = (seen > _SEEN_JOINT) & (fit.told_apart(play) | (play < usual / 4))
-    # No play is known to be less than its own standard error.
-    play = np.maximum(play, np.sqrt(0.5 / count) / np.maximum(fit.sharpness(play), 1 / usual))
+    # No play is known to be less than its standard error, nor told from the beads' lasting errors.
+    blur = max(np.sqrt(0.5 / count), 1.0 - white / beads.mean())
+    play = play + blur / np.maximum(fit.sharpness(play), 1 / usual)
     joints = np.where(known, np.sqrt(play) * units, np.nan)
     straying = np.where(fit.bead_shares > _SEEN_BEAD, np.sqrt(beads - white) * chain.scale, np.nan)
     return Estimate(
@@ -110,7 +112,7 @@ def _sprung(
     play: dict[str, dict[str, float]] = {}
     for (name, dof), size in sizes.items():
         play.setdefault(name, {})[dof] = size
-    return Chain(specimen, like.markers, play=play, noise=noise * like.scale)
+    return like.with_play(play, noise * like.scale, specimen)
 
 
 def _evened(chain: Chain, variances: Floats) -> Floats:
@@ -172,7 +174,7 @@ class _Round:
     ) -> tuple[Floats, Floats]:
         """The next parameters and their resolution, if the frames are worth `count` others.
 
-        Any combination of them of which the motion says less than the anatomy is left at 0.
+        Any combination of them of which the motion says too little is left at 0.
         """
         fit, frames = self._fit, self.state.shape[1]
         moves, worth = geometry.jacobian(fit), count / frames / self._unit
@@ -181,5 +183,5 @@ class _Round:
         forces = self._gaps.reshape(-1, frames).T * fit.weights
         pull = worth * np.einsum("nik,ni->k", moves, forces) + information @ values
         strengths, ways = np.linalg.eigh(information * np.outer(kept, kept))
-        shown = (strengths > 1.0) / (1.0 + np.abs(strengths))
+        shown = (strengths > _TELLING) / (1.0 + np.abs(strengths))
         return kept * (ways @ (shown * (pull @ ways))), (ways * shown * strengths) @ ways.T

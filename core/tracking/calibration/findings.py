@@ -14,7 +14,7 @@ from .estimate import Estimate
 from .geometry import BEAD, SHIFT, TILT, Block
 
 ESTIMATED, PARTLY, LEFT = "estimated", "partly determined", "not determined, left alone"
-_WELL, _HARDLY = 0.75, 0.1
+_WELL, _HARDLY = 0.7, 0.1
 
 
 @dataclass(frozen=True)

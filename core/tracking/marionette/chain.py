@@ -133,8 +133,9 @@ class Chain:
         by_angle: Collection[str] = (),
         play: Play | None = None,
         noise: float = 0.0,
+        scale: float | None = None,
     ) -> None:
-        self.specimen, self.markers, self.scale = specimen, tuple(markers), specimen.size
+        self.specimen, self.markers, self.scale = specimen, tuple(markers), scale or specimen.size
         self.units = np.array([self.scale] * 3 + [np.degrees(1.0)] * 3)
         known, play = specimen.markers, play or {}
         self.by_angle = by_angle
@@ -172,6 +173,11 @@ class Chain:
         self.limited = bool(np.isfinite(ranges[:, :2]).any())
         self.balls = [link for link in self.links if link.ball]
         self.block = int(np.clip(200_000 // max(self.size, 1) ** 2, 256, 2048))
+
+    def with_play(self, play: Play, noise: float, specimen: Specimen | None = None) -> Chain:
+        """The same markers and units with other play, or on a variation of the specimen."""
+        own, markers = specimen or self.specimen, self.markers
+        return Chain(own, markers, by_angle=self.by_angle, play=play, noise=noise, scale=self.scale)
 
     def _link(self, joint: Joint, by_angle: bool, loose: Iterable[str]) -> Link:
         children = [link.joint.child for link in self.links]

@@ -20,7 +20,7 @@ from .reporting import reported_steps, state_from
 def whole_chain(chain: Chain) -> Chain:
     """The chain with a row for all six values of every link."""
     play = {link.joint.name: dict.fromkeys(held(link.joint), 1.0) for link in chain.links}
-    return Chain(chain.specimen, chain.markers, by_angle=chain.by_angle, play=play)
+    return chain.with_play(play, 0.0)
 
 
 class Linearised:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from ...anatomy.play import declared_play
 from ...anatomy.specimen import Specimen
 from ...anatomy.standard import other_side, split_side
 from ...geometry.arrays import Floats, Ints
@@ -13,7 +14,6 @@ from .fitting import Fitted
 from .likelihood import REPEATS, negative_log_prior
 from .problem import Problem
 from .retrial import CONVINCING, doubts, exchanged, telling_frames
-from .scatter import sprung
 
 _POOR = 0.012  # A coordinate's miss, over the specimen's size.
 _STRANGE = 2.5
@@ -52,7 +52,7 @@ def misreading(problem: Problem, fitted: Fitted, rows: Ints) -> str:
     )
     if across := _across(chain):
         side, specimen = across
-        other = sprung(Chain(specimen, chain.markers, by_angle=chain.by_angle), problem.scatter)
+        other = chain.with_play(declared_play(specimen), problem.scatter.least, specimen)
         text = (
             f"The trial seems to be of the other side: its {side} limb fits far better as the "
             "opposite one. Give the markers the names of that limb's beads, and check the "

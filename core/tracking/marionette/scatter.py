@@ -66,10 +66,8 @@ def declares_play(chain: Chain, scatter: Scatter) -> bool:
 
 def sprung(chain: Chain, scatter: Scatter) -> Chain:
     """The chain with its joints' declared play, weighed against markers of this scatter."""
-    specimen, play = chain.specimen, declared_play(chain.specimen)
-    if not play:
-        return chain
-    return Chain(specimen, chain.markers, by_angle=chain.by_angle, play=play, noise=scatter.least)
+    play = declared_play(chain.specimen)
+    return chain.with_play(play, scatter.least) if play else chain
 
 
 def expected_scatter(chain: Chain, shares: Floats, noise: float) -> Scatter:

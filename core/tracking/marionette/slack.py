@@ -15,7 +15,6 @@ from ...geometry.arrays import Floats
 from ...progress import result_of
 from .ambiguity import apart
 from .branches import choose_branch
-from .chain import Chain
 from .problem import Problem
 
 
@@ -26,7 +25,7 @@ def slack_deviations(problem: Problem, state: Floats) -> Floats | float:
     play = {link.joint.name: joint_play(specimen, link.joint) for link in chain.links}
     play = {name: {dof: sd for dof, sd in own.items() if sd} for name, own in play.items()}
     noise = float(np.hypot(scatter.least, np.median(scatter.straying * np.isnan(scatter.play))))
-    loose = Chain(specimen, chain.markers, by_angle=chain.by_angle, play=play, noise=noise)
+    loose = chain.with_play(play, noise)
     if loose.size == chain.size or frames.layouts.unique.all():
         return 0.0
     keyed = np.full((loose.size, len(frames.times)), np.nan)
