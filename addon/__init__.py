@@ -30,6 +30,7 @@ __all__, __getattr__ = offer(
         "pose.named": "pose_joints read_joints store_pose export_poses",
         "trials.importing": "import_trial",
         "trials.solving": "solve_trial",
+        "trials.calibrating": "calibrate_specimen",
         "trials.exporting": "export_trial",
     },
 )

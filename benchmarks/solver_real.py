@@ -79,7 +79,10 @@ def pig(data: Path) -> Iterator[Case]:
     known = {name: segment.markers for name, segment in segments.items()}
     tracks = match_markers(read_points(folder / "3dpts.csv", rate=250.0), known).tracks
     bodies, (skull, jaw) = fit_bodies(tracks, known).bodies, map(list, known.values())
-    for kind, free, counts in (("hinge", ("rz",), "32 31 22"), ("ball", DOFS[3:], "32")):
+    for kind, free, counts in (
+        ("hinge", ("rz",), [(3, 2), (3, 1), (2, 2)]),
+        ("ball", DOFS[3:], [(3, 2)]),
+    ):
         joints = {
             "skull": Joint("skull", None, "Skull", "", "jaw"),
             "jaw": Joint("jaw", "Skull", "Jaw", "jaw", "jaw", free),
@@ -87,8 +90,8 @@ def pig(data: Path) -> Iterator[Case]:
         specimen = Specimen("minipig", "cm", "custom", segments, joints)
         specimen = placed(specimen, {name: bodies[name][0] for name in segments})
         layouts = {
-            f"{a} + {b} markers, {end}": [*skull[::way][: int(a)], *jaw[::way][: int(b)]]
-            for a, b in counts.split()
+            f"{a} + {b} markers, {end}": [*skull[::way][:a], *jaw[::way][:b]]
+            for a, b in counts
             for way, end in ((1, "first"), (-1, "last"))
         }
         yield Case(f"Pig, jaw as a {kind}", specimen, tracks, ("jaw",), layouts)

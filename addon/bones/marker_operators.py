@@ -3,10 +3,11 @@
 from typing import Any
 
 import numpy as np
-from bpy.props import EnumProperty, FloatVectorProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ...core.errors import OsteorigError, listing
+from ..common.numbers import as_typed
 from ..common.panels import paragraph
 from ..common.types import Context, Event
 from ..scene import edits, store
@@ -157,7 +158,7 @@ class OSTEORIG_OT_add_marker(_MarkerOperator):
 
 
 class OSTEORIG_OT_edit_marker(_MarkerOperator):
-    """Rename this marker, change its coordinates or hand it to another segment"""
+    """Rename this marker, change its coordinates or play, or hand it to another segment"""
 
     bl_idname = "osteorig.edit_marker"
     bl_label = "Edit Marker"
@@ -166,17 +167,35 @@ class OSTEORIG_OT_edit_marker(_MarkerOperator):
     name: StringProperty(name="Name", description="As in the trial files", options={"SKIP_SAVE"})
     segment: _segment_property("The marker stays where it is seen")
     position: _position_property()
+    declared: BoolProperty(
+        name="Declare Play",
+        description="Say how far this bead moves on its bone, which then weighs it in the fit. "
+        "Otherwise that is estimated or assumed, for the uncertainty alone",
+        options={"SKIP_SAVE"},
+    )
+    play: FloatProperty(
+        name="Play",
+        description="One SD along each axis, in the specimen's unit. 0 for a bead fixed in bone",
+        min=0.0,
+        precision=4,
+        step=1,
+        options={"SKIP_SAVE"},
+    )
 
     def invoke(self, context: Context, event: Event) -> set[Any]:
-        self.name = self.marker
+        play = markers.declared_play(store.active(context), self.marker)
+        self.name, self.declared, self.play = self.marker, play is not None, play or 0.0
         self.segment, self.position = markers.marker_of(store.active(context), self.marker)
         return context.window_manager.invoke_props_dialog(self)
 
     def draw(self, context: Context) -> None:
         layout = self.layout
         layout.use_property_split = True
-        for name in ("name", "segment", "position"):
+        for name in ("name", "segment", "position", "declared"):
             layout.prop(self, name)
+        row = layout.row()
+        row.enabled = self.declared
+        row.prop(self, "play", text=f"Play ({store.active(context).osteorig.unit})")
 
     def run(self, context: Context) -> None:
         collection, name = store.active(context), self.name.strip() or self.marker
@@ -188,6 +207,10 @@ class OSTEORIG_OT_edit_marker(_MarkerOperator):
             typed = np.array(self.position, np.float32)
             edits.set_markers(
                 collection, owner, {name: np.where(typed == np.float32(old), old, typed)}
+            )
+        if self.properties.is_property_set("declared"):
+            edits.set_marker_play(
+                collection, {name: as_typed(self.play) if self.declared else None}
             )
         markers.move_marker(collection, name, self.segment or owner)
 

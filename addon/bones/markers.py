@@ -137,8 +137,16 @@ def move_marker(collection: Collection, name: str, segment: str) -> None:
     owner, point = marker_of(collection, name)
     if owner != segment:
         moved = edits.to_segment(collection, segment, apply(seen_pose(collection, owner), point))
+        play = declared_play(collection, name)
         edits.remove_marker(collection, name)
         edits.set_markers(collection, segment, {name: moved})
+        edits.set_marker_play(collection, {name: play})
+
+
+def declared_play(collection: Collection, name: str) -> float | None:
+    """One SD of a bead's motion on its bone; None if it is left to be assumed."""
+    text = store.segment_of(collection, marker_of(collection, name)[0]).markers[name].play
+    return float(text) if text else None
 
 
 def marker_of(collection: Collection, name: str) -> tuple[str, Floats]:

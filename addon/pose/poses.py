@@ -138,6 +138,13 @@ def set_freedom(
         rig_of(collection)
 
 
+def set_play(collection: Collection, name: str, play: Mapping[str, float]) -> None:
+    """Declare one SD of some of a joint's held values, in place of all that it declared before."""
+    edits.set_joint(collection, name, play=play)
+    if find_rig(collection):
+        rig_of(collection)
+
+
 def key_pose(rig: Rig, names: Iterable[str] | None = None) -> list[str]:
     """Key these joints in the current frame, and return what was keyed.
 

@@ -3,6 +3,7 @@
 from ...core.anatomy.checks import loose_joints
 from ...core.anatomy.joint import Joint
 from ...core.anatomy.labels import freedom_name, title_of
+from ...core.anatomy.play import held
 from ...core.anatomy.specimen import Specimen
 from ...core.errors import listing
 from ..common.panels import Panel, Status, StepPanel, button, paragraph
@@ -124,7 +125,7 @@ class OSTEORIG_PT_marionette(StepPanel):
 
 
 class OSTEORIG_PT_joints(Panel):
-    """Each joint's freedom at a glance."""
+    """Each joint's freedom and play at a glance."""
 
     bl_label = "Joints"
     bl_parent_id = "OSTEORIG_PT_marionette"
@@ -137,6 +138,11 @@ class OSTEORIG_PT_joints(Panel):
         layout = self.layout
         column, specimen = layout.column(align=True), store.specimen_of(store.active(context))
         for name, joint in specimen.joints.items():
-            split = column.split(factor=0.55, align=True)
+            split = column.split(factor=0.47, align=True)
             split.label(text=title_of(specimen, name), translate=False)
-            split.operator("osteorig.edit_freedom", text=freedom_name(joint)).joint = name
+            row = split.row(align=True)
+            row.operator("osteorig.edit_freedom", text=freedom_name(joint)).joint = name
+            play = row.row(align=True)
+            play.enabled = bool(held(joint))
+            declared = not joint.play.keys().isdisjoint(held(joint))
+            play.operator("osteorig.edit_play", depress=declared).joint = name

@@ -116,6 +116,9 @@ class OSTEORIG_PG_trial(bpy.types.PropertyGroup):
     noise_used: FloatProperty(description="The noise behind the last solve's uncertainty")
     worst: IntProperty(description="The frame with the last solve's largest residual")
     worst_marker: StringProperty()
+    budget: StringProperty(description="The shares and bases of the last solve's total uncertainty")
+    ambiguous: StringProperty(description="The runs of frames in which another solution fits too")
+    flipped: StringProperty(description="The frames whose stretches take that other solution")
 
 
 class OSTEORIG_PG_bead(bpy.types.PropertyGroup):
@@ -140,5 +143,6 @@ class OSTEORIG_PG_rig(bpy.types.PropertyGroup):
     document: StringProperty(description="The specimen that the armature was built from")
     beads: CollectionProperty(type=OSTEORIG_PG_bead)
     trials: CollectionProperty(type=OSTEORIG_PG_trial)
+    calibration: StringProperty(description="What the last calibration found")
     index: IntProperty(description="Which trial is on screen")
     shown: IntProperty(name="Trial", get=lambda self: self.index, set=_show)

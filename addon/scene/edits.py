@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ...core.anatomy.fields import deviation
 from ...core.anatomy.joint_fields import read_joint_fields
 from ...core.anatomy.signs import axis_image
 from ...core.anatomy.standard import other_side
@@ -49,6 +50,14 @@ def set_markers(collection: Collection, segment: str, markers: Mapping[str, Arra
             _check_free(collection, name)
     for name, position in markers.items():
         _set_point(stored, name, position)
+    rebuild(collection)
+
+
+def set_marker_play(collection: Collection, play: Mapping[str, float | None]) -> None:
+    """Declare one SD of each named bead's motion on its bone. None leaves it to be assumed."""
+    for name, size in play.items():
+        text = "" if size is None else to_text(deviation(size, f"The play of '{name}'"))
+        _segment_with(collection, name).markers[name].play = text
     rebuild(collection)
 
 

@@ -115,6 +115,8 @@ def _store_segment(collection: Collection, segment: Segment, recipe: Recipe | No
             point.name, point.point = name, to_text(position)
             if name in segment.carried and points == stored.landmarks:
                 point.marker = segment.carried[name][0].source
+    for name, size in segment.marker_play.items():
+        stored.markers[name].play = to_text(size)
     for name, fit in segment.fits.items():
         patch = add_record(stored.patches, name, fit.shape)
         patch.fit = to_text(fit)

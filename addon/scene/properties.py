@@ -104,6 +104,7 @@ class OSTEORIG_PG_point(bpy.types.PropertyGroup):
 
     point: StringProperty()
     marker: StringProperty(description="The marker that a landmark stands for")
+    play: StringProperty(description="One SD of a bead's motion on its bone, if that is declared")
     position: FloatVectorProperty(
         name="Position",
         description="In the segment's mesh coordinates",

@@ -267,6 +267,7 @@ def _segment_input(
             if point.name not in fits and point.name not in idle
         },
         markers={point.name: array(point.point) for point in segment.markers},
+        marker_play={point.name: float(point.play) for point in segment.markers if point.play},
         placement=matrix(segment.placement),
         surface=None if corners is None else Mesh(corners, np.arange(len(corners))),
         toward={patch.name: array(patch.toward) for patch in patches if patch.toward},

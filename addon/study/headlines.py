@@ -89,5 +89,5 @@ def of_plan(plan: "Plan", page: str) -> Headline:
         f"The best {len(best.losses)} of {len(plan.specimen.markers)} sites, with {plan.noise:g} "
         f"{plan.specimen.unit} of noise:"
     )
-    tables = [[("Angle", "SD"), *sizes], [("Bead lost", "Overall"), *losses]]
+    tables = [[("Angle", "Total SD"), *sizes], [("Bead lost", "Overall"), *losses]]
     return Headline(text, tables, plan.warnings, page)

@@ -1,10 +1,12 @@
 """Writing the joint angles that are on screen, with their uncertainty and a report."""
 
+import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,12 +21,13 @@ from ...core.files.names import safe_stem
 from ...core.geometry.arrays import Floats, Ints
 from ...core.geometry.tracks import BodyTracks, JointTracks, MarkerTracks
 from ...core.kinematics.angles import joint_angles, with_zero
+from ...core.kinematics.budget import LazyBudget
 from ...core.kinematics.gaps import on_frames
 from ...core.kinematics.measures import marker_residuals
 from ...core.kinematics.trial import Trial
 from ...core.progress import Steps, result_of, share_of
 from ...core.rigging.edits import edit_warnings, reconciled
-from ...core.study.provenance import ANGLES, UNCERTAINTY, recording
+from ...core.study.provenance import ANGLES, TOTAL, UNCERTAINTY, recording, tables_of
 from ...core.study.summary import refresh_summary
 from ...core.tracking.marionette.solution import Solution
 from ..common.numbers import as_typed, given_rate
@@ -37,16 +40,18 @@ from ..rig.keys import show_gaps, sources_in
 from ..rig.markers import read_tracks
 from ..rig.readback import reading_motion
 from ..rig.trials import visit, visiting
+from . import budget
 from .solving import NO_RATE, is_outdated, markers_changed, refresh_estimates
 from .warnings import scene_warnings, stray_warnings
 
 OUTDATED = "The specimen or the solver's settings have changed since the last solve. Solve again."
+NO_TOTAL = "This trial was solved without a total uncertainty. Solve again to have it."
 _MENDED = "Markers have been edited since the last solve. Solve again."
 _LIVE = (
     "These angles are those of the live IK rig, which has no uncertainty. Press Solve for the "
     "least-squares motion."
 )
-_ENDINGS = (ANGLES, UNCERTAINTY, ".sources.csv", ".report.html")
+_ENDINGS = (ANGLES, UNCERTAINTY, TOTAL, ".sources.csv", ".report.html")
 _SHARED_REPORT = "report.html"
 _MADE_BY = "Export Angles"
 
@@ -62,7 +67,8 @@ def export_trial(
     """Write the trial on screen, hand edits included, and return the files.
 
     They are `<name>.angles.csv`, `<name>.report.html` and, for a marker trial,
-    `<name>.uncertainty.csv`. Beside them go `<name>.record.json` and, if the poses are of several
+    `<name>.total_uncertainty.csv` and `<name>.uncertainty.csv`.
+    Beside them go `<name>.record.json` and, if the poses are of several
     kinds, such as fitted and keyed, `<name>.sources.csv`. An earlier result of that name that
     differs moves to `replaced/`.
 
@@ -111,13 +117,12 @@ def exporting(
             written.append(write_report(page, specimen, trials, zero=zero))
         notes += kept
     for stem, shown in trials.items():
-        angles, uncertainty, sources, page = paths = [folder / f"{stem}{e}" for e in _ENDINGS]
+        *_, sources, page = paths = [folder / f"{stem}{e}" for e in _ENDINGS]
         with recording(paths, _MADE_BY, specimen, settings[stem], warnings=shown.warnings) as kept:
             if report and len(trials) == 1:
                 written.append(write_report(page, specimen, trials, zero=zero))
-            written.append(write_joint_table(angles, shown.angles))
-            if shown.uncertainty is not None:
-                written.append(write_joint_table(uncertainty, shown.uncertainty))
+            for ending, table in tables_of(shown).items():
+                written.append(write_joint_table(folder / f"{stem}{ending}", table))
             if len(np.unique(shown.sources[shown.sources > 0])) > 1:
                 shown.write_sources(sources)
         notes += kept
@@ -181,6 +186,7 @@ def _settings(rig: Rig) -> dict[str, Any]:
         "weights": {each.name: as_typed(each.weight) for each in trial.tracks if each.weight != 1},
         "set_aside": [each.name for each in trial.tracks if not each.use],
         "set_aside_faults": trial.drop_faults,
+        "flipped": json.loads(trial.flipped or "[]"),
         **{name: getattr(trial, name) for name in rigid},
         "changed_since_solve": is_outdated(rig.collection, trial) or markers_changed(rig),
     }
@@ -218,6 +224,7 @@ def reading_trial(
         rotoscoped = np.isnan(solved[..., 0]) & np.isfinite(angles.values[..., 0])
         edits = [_LIVE] if trial.live else edit_warnings(angles, edited, rotoscoped)
         stale = [OUTDATED] * is_outdated(rig.collection, trial) + [_MENDED] * markers_changed(rig)
+        stale += [NO_TOTAL] * bool(trial.solved_from and not trial.budget)
         notes = [*edits, *stale, *notes]
     angles = with_zero(specimen, replace(angles, warnings=tuple(notes)), zero)
     earlier = *trial.notes.splitlines(), *trial.warnings.splitlines()
@@ -234,6 +241,9 @@ def reading_trial(
     if not is_fitted:
         return read
     names = tuple(np.array(angles.names)[np.isfinite(solved).any(axis=(0, 2))].tolist())
+    if summary := budget.summary_of(rig):
+        work = partial(budget.shown_budget, summary, _stored(rig, budget.TOTAL, seen), uncertainty)
+        read = replace(read, lazy_budget=LazyBudget(work))
     return Solution(**vars(read), solved=names, faults=())
 
 

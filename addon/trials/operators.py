@@ -34,7 +34,9 @@ def _marker_trials(collection: Collection) -> list[int]:
     return [index for index, trial in enumerate(collection.osteorig_rig.trials) if trial.tracks]
 
 
-class _NeedsMarkers(NeedsRig):
+class NeedsMarkers(NeedsRig):
+    """An operator that needs a marker trial on screen."""
+
     @classmethod
     def blocker(cls, context: Context) -> str:
         rig = handle.find_rig(store.active(context))
@@ -76,7 +78,7 @@ class OSTEORIG_OT_remove_trial(NeedsRig):
         remove_trial(rig_of(store.active(context)))
 
 
-class OSTEORIG_OT_solve_trial(_NeedsMarkers, LongOperator):
+class OSTEORIG_OT_solve_trial(NeedsMarkers, LongOperator):
     """Fit the marionette to the markers in every frame, guided by your keys, and bake the motion"""
 
     bl_idname = "osteorig.solve_trial"
@@ -95,7 +97,7 @@ class OSTEORIG_OT_solve_trial(_NeedsMarkers, LongOperator):
         return f"Solved. The markers miss by {solutions[0].rms:.2g} {collection.osteorig.unit} RMS."
 
 
-class OSTEORIG_OT_follow_markers(_NeedsMarkers, LongOperator):
+class OSTEORIG_OT_follow_markers(NeedsMarkers, LongOperator):
     """Let the markers drive the bones through IK: drag one and the limb follows"""
 
     bl_idname = "osteorig.follow_markers"
@@ -108,7 +110,7 @@ class OSTEORIG_OT_follow_markers(_NeedsMarkers, LongOperator):
         yield from salvage.following(store.active(context), self.on)
 
 
-class OSTEORIG_OT_key_by_eye(_NeedsMarkers):
+class OSTEORIG_OT_key_by_eye(NeedsMarkers):
     """Store the pose of this frame. Solving again passes through it"""
 
     bl_idname = "osteorig.key_by_eye"
@@ -143,7 +145,7 @@ class OSTEORIG_OT_go_to_key(NeedsRig):
         return f"Key {frames.index(rig.frame) + 1} of {len(frames)}."
 
 
-class OSTEORIG_OT_go_to_worst(_NeedsMarkers):
+class OSTEORIG_OT_go_to_worst(NeedsMarkers):
     """Go to the frame in which a marker misses its bead by most, and select that marker"""
 
     bl_idname = "osteorig.go_to_worst"

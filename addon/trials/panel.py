@@ -3,21 +3,19 @@
 from typing import Any
 
 import bpy
-import numpy as np
 
 from ...core.anatomy.labels import dof_name, title_of
 from ...core.errors import listing
-from ...core.kinematics.budget import CAVEAT
 from ..common.panels import Status, StepPanel, button, notes, paragraph, table
 from ..common.types import Collection, Context, UILayout
 from ..rig import live
-from ..rig.curves import load_arrays
 from ..rig.handle import Rig, find_rig
 from ..rig.markers import tracked_now
 from ..rig.panel import RigSubpanel, draw_moved, rig_or_button
 from ..rig.state import OSTEORIG_PG_trial
 from ..scene import store
 from . import operators
+from .budget import summary_of
 from .exporting import OUTDATED
 from .rigid import precision_of
 from .solving import NO_RATE, is_outdated
@@ -108,7 +106,10 @@ def _solving(layout: UILayout, rig: Rig) -> None:
         )
     elif trial.solved_from:
         figures = (("RMS miss", trial.rms), ("Noise", trial.noise_used))
-        table(layout, [], [[name, f"{value:.2g} {unit}"] for name, value in figures])
+        rows = [[name, f"{value:.2g} {unit}"] for name, value in figures]
+        if (summary := summary_of(rig)) and summary.widest:
+            rows.insert(0, ["Total SD", f"up to {summary.widest[2]:.2g}°"])
+        table(layout, [], rows)
         text = f"Worst Frame: {trial.worst}"
         layout.operator(operators.OSTEORIG_OT_go_to_worst.bl_idname, text=text, icon="VIEWZOOM")
     if count := len(_warnings(trial)):
@@ -126,7 +127,9 @@ def _warnings(trial: OSTEORIG_PG_trial) -> list[str]:
     return list(dict.fromkeys([*trial.warnings.splitlines(), *trial.notes.splitlines()]))
 
 
-class _TrialSubpanel(RigSubpanel):
+class TrialSubpanel(RigSubpanel):
+    """A subpanel that shows for a marker trial."""
+
     bl_parent_id = "OSTEORIG_PT_trials"
 
     @classmethod
@@ -134,7 +137,7 @@ class _TrialSubpanel(RigSubpanel):
         return bool(rig.trial.tracks)
 
 
-class OSTEORIG_PT_trial_warnings(_TrialSubpanel):
+class OSTEORIG_PT_trial_warnings(TrialSubpanel):
     """What the import and the last solve found."""
 
     bl_label = "Warnings"
@@ -147,7 +150,7 @@ class OSTEORIG_PT_trial_warnings(_TrialSubpanel):
         notes(layout, _warnings(rig.trial))
 
 
-class OSTEORIG_PT_salvage(_TrialSubpanel):
+class OSTEORIG_PT_salvage(TrialSubpanel):
     """A control for each value that the markers leave open."""
 
     bl_label = "Salvage"
@@ -207,7 +210,7 @@ def _controls(layout: UILayout, rig: Rig, count: int, open_values: list[tuple[st
     button(layout, operators.OSTEORIG_OT_key_by_eye, icon="KEY_HLT")
 
 
-class OSTEORIG_PT_bead_fit(_TrialSubpanel):
+class OSTEORIG_PT_bead_fit(TrialSubpanel):
     """Which marker is which bead, and how well each rigid body fits its own."""
 
     bl_label = "Match and Precision"
@@ -228,34 +231,7 @@ class OSTEORIG_PT_bead_fit(_TrialSubpanel):
             paragraph(faint, line)
 
 
-class OSTEORIG_PT_uncertainty(_TrialSubpanel):
-    """Each solved angle's standard deviation in the current frame."""
-
-    bl_label = "Uncertainty in This Frame"
-    bl_options = {"DEFAULT_CLOSED"}
-
-    @classmethod
-    def shows(cls, rig: Rig) -> bool:
-        return bool(rig.trial.solved_from)
-
-    def draw_rig(self, layout: UILayout, rig: Rig) -> None:
-        row, solved = rig.frame - rig.trial.first, load_arrays(rig.action, "solved")[0]
-        rows = [
-            [title_of(rig.specimen, name), *map(_deviation, np.flip(spread[row, 3:]))]
-            for name, spread in load_arrays(rig.action, "uncertainty")[0].items()
-            if name in rig.specimen.jcs
-            and 0 <= row < len(spread)
-            and np.isfinite(solved[name][row]).all()
-        ]
-        table(layout, ["1 SD (°)", "rz", "ry", "rx"], rows or [["Not solved", "", "", ""]])
-        paragraph(layout, f"A ? is not determined by the markers; a dash is held. {CAVEAT}")
-
-
-def _deviation(value: float) -> str:
-    return "?" if np.isinf(value) else "-" if value == 0 else f"{value:.{1 if value >= 1 else 2}f}"
-
-
-class OSTEORIG_PT_solver(_TrialSubpanel):
+class OSTEORIG_PT_solver(TrialSubpanel):
     """The solver's settings for this trial."""
 
     bl_label = "Solver Settings"

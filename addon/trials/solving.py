@@ -1,6 +1,7 @@
 """Solving trials by least squares, with the user's keys as a guide, and baking the result."""
 
 import hashlib
+import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -34,9 +35,11 @@ from ..rig.readback import reading_poses
 from ..rig.state import OSTEORIG_PG_trial
 from ..rig.trials import visit, visiting
 from . import rigid
+from .budget import store_budget
 from .rigid import NO_RATE
 
 NO_MARKERS = "Import a marker trial first, or choose one in the list."
+NO_RIVAL = "No other solution fits about as well in this frame."
 _MARKERS = "_osteorig_markers"
 _OVERRULED = 1.0  # degrees
 
@@ -70,6 +73,8 @@ def solving(collection: Collection, which: Iterable[int] | None = None) -> Steps
                 else:
                     work = solve_steps(rig.specimen, known_tracks(rig), settings)
                     solution = yield from share_of(work, *span, f"Solving {name}")
+                yield span[1], f"Adding up the uncertainty of {name}"
+                assert solution.budget is not None
             except OsteorigError as error:
                 raise OsteorigError(f"{name}: {error}") from error
             results.append((index, solution, settings))
@@ -77,6 +82,33 @@ def solving(collection: Collection, which: Iterable[int] | None = None) -> Steps
             visit(rig, index)
             apply_solution(rig, solution, settings)
     return [solution for _, solution, _ in results]
+
+
+def flipping(collection: Collection) -> Steps[None]:
+    """Solve the trial on screen again, with the other solution around the current frame."""
+    rig = rig_of(collection)
+    stretch, before = ambiguous_stretch(rig), rig.trial.flipped
+    if stretch is None:
+        raise OsteorigError(NO_RIVAL)
+    frames = json.loads(before or "[]")
+    others = [frame for frame in frames if not stretch[0] <= frame <= stretch[1]]
+    rig.trial.flipped = json.dumps(others if others != frames else [*frames, rig.frame])
+    try:
+        yield from solving(collection)
+    except BaseException:
+        rig_of(collection).trial.flipped = before
+        raise
+
+
+def ambiguous_stretches(rig: Rig) -> list[list[int]]:
+    """The first and last frame of each run in which another solution fitted about as well."""
+    is_solved = rig.trial.method != "bodies" and not rig.trial.live
+    return list(json.loads(rig.trial.ambiguous or "[]")) if is_solved else []
+
+
+def ambiguous_stretch(rig: Rig) -> list[int] | None:
+    """The one of those that holds the current frame."""
+    return next((own for own in ambiguous_stretches(rig) if own[0] <= rig.frame <= own[1]), None)
 
 
 def known_tracks(rig: Rig) -> MarkerTracks:
@@ -100,6 +132,7 @@ def settings_of(rig: Rig) -> SolveSettings:
         weights={track.name: track.weight for track in tracks if track.weight != 1.0},
         set_aside=tuple(track.name for track in tracks if not track.use),
         set_aside_faults=trial.drop_faults,
+        flipped=json.loads(trial.flipped or "[]"),
         keys=_guiding_keys(rig, [track.name for track in tracks if track.use]),
     )
 
@@ -115,6 +148,8 @@ def apply_solution(rig: Rig, solution: Solution, settings: SolveSettings) -> Non
     show_markers(rig)
     bake(rig, bodies, sources, from_keys=not is_rigid)
     _store_estimates(rig, solution)
+    flipped = [f for f in settings.flipped if any(a <= f <= b for a, b in solution.ambiguous)]
+    trial.flipped = json.dumps(flipped)
     trial.rms, trial.noise_used, trial.worst = solution.rms, solution.noise, solution.worst_frame
     worst = solution.residuals[solution.worst_frame - trial.first]
     trial.worst_marker = solution.markers[int(np.nanargmax(worst))]
@@ -185,6 +220,8 @@ def _store_estimates(rig: Rig, solution: Solution) -> None:
         ("fitted", solution.tracks),
     ):
         store_arrays(rig.action, name, {own: tracks[own] for own in tracks.names})
+    store_budget(rig, solution.budget, solution.least_certain)
+    rig.trial.ambiguous = json.dumps(solution.ambiguous)
 
 
 def _digest(collection: Collection, trial: OSTEORIG_PG_trial) -> str:

@@ -51,11 +51,11 @@ def fit_errors(segment: Segment) -> dict[str, Floats]:
     points, directions = points_of(segment), axes_of(segment)
     errors = [(name, *each) for name, fit in segment.fits.items() for each in _errors(fit, segment)]
     for name in {name for name, _, _ in errors}:
-        shifts, tilts = np.moveaxis([np.multiply(own, n == name) for n, *own in errors], 1, 0)
+        shifts, tilts = np.stack([np.multiply(own, n == name) for n, *own in errors], axis=1)
         points[name] = points[name] + _STEP * shifts
         if name in directions:
             directions[name] = directions[name] + _STEP * tilts
-    found = {name: np.zeros((6, len(errors))) for name in segment.axes}
+    found: dict[str, Floats] = {name: np.zeros((6, len(errors))) for name in segment.axes}
     for name, rule in segment.rules.items():
         if (rule.points | rule.directions) & {name for name, _, _ in errors}:
             before = rule.evaluate(points_of(segment), axes_of(segment))
@@ -72,5 +72,5 @@ def _errors(fit: Fit, segment: Segment) -> Iterator[tuple[Floats, Floats]]:
     if fit.axis is not None:
         tilt = np.radians(min(np.hypot(fit.axis_sd or 0.0, fit.axis_spread or 0.0), 45.0))
         across = normalised(np.cross(fit.axis, np.eye(3)[np.abs(fit.axis).argmin()]))
-        for along in (across, np.cross(fit.axis, across)):
-            yield np.zeros(3), tilt * along
+        for way in (across, np.cross(fit.axis, across)):
+            yield np.zeros(3), tilt * way

@@ -10,14 +10,26 @@ from ..tracking.marionette.settings import SolveSettings
 from ..units import METRES_PER_UNIT
 
 
-def add_solver_options(parser: argparse.ArgumentParser) -> None:
-    """Add `rate`, `unit` and the flags that `solver_settings` reads."""
+def add_solver_options(parser: argparse.ArgumentParser, *, angles: bool = True) -> None:
+    """Add `rate`, `unit` and the flags that `solver_settings` reads.
+
+    Without `angles`, those that only shape a table of angles are left out.
+    """
     add = parser.add_argument_group("trial and solver").add_argument
     add("--rate", type=float, metavar="HZ", help="frames a second, unless the file states it")
     add("--unit", choices=METRES_PER_UNIT, help="the trial's unit, if it is not the specimen's")
-    add("--cutoff", type=float, metavar="HZ", help="low-pass filter the markers (default: none)")
     add("--noise", type=float, metavar="SD", help="in the specimen's unit (default: estimated)")
-    add("--zero", choices=ZEROS, default=ZEROS[0], help="the pose that angles count from")
+    parser.set_defaults(cutoff=None, zero=ZEROS[0], flip=[])
+    if angles:
+        add("--cutoff", type=float, metavar="HZ", help="low-pass the markers (default: none)")
+        add("--zero", choices=ZEROS, help="the pose that angles count from")
+        add(
+            "--flip",
+            type=int,
+            action="append",
+            metavar="FRAME",
+            help="take the other solution in the ambiguous stretch at this frame; may be repeated",
+        )
     add(
         "--weight",
         type=_weight,
@@ -65,6 +77,7 @@ def solver_settings(arguments: argparse.Namespace) -> SolveSettings:
         cutoff=arguments.cutoff,
         zero=arguments.zero,
         free=dict(arguments.free),
+        flipped=arguments.flip,
     )
 
 

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
 from ..geometry.arrays import Floats
 from ..geometry.tracks import JointTracks
+from ..geometry.transforms import DOFS
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Budget:
     """One standard deviation of every value from all sources of error together.
 
     Attributes:
-        total: In each frame. It is inf, 0 or NaN as a trial's `uncertainty` is.
+        total: In each frame. It is inf or NaN where a trial's `uncertainty` is.
         shares: By part, its mean share (J, 6) of each value's variance over the frames.
         bases: By part, whether it was given, declared, estimated or assumed, in words.
     """
@@ -63,10 +65,19 @@ class Budget:
         }
         return cls(JointTracks.on(like, like.names, np.sqrt(whole)), shares, bases)
 
-    def shares_of(self, joint: str, index: int) -> dict[str, float]:
-        """Each part's share of one of a joint's six values."""
-        column = self.total.names.index(joint)
-        return {part: float(own[column, index]) for part, own in self.shares.items()}
+    def shares_of(self, joint: str, dof: str) -> dict[str, float]:
+        """Each part's share of one value's variance."""
+        place = self.total.names.index(joint), DOFS.index(dof)
+        return {part: float(own[place]) for part, own in self.shares.items()}
+
+    def typical(self, angles: JointTracks) -> dict[tuple[str, str], float]:
+        """The median total of each rotation that has one, over the frames that have an angle."""
+        found = {}
+        for joint, dof in product(angles.names, ("rz", "ry", "rx")):
+            sizes = self.total.column(joint, dof)[np.isfinite(angles.column(joint, dof))]
+            if (sizes > 0).any():
+                found[joint, dof] = float(np.nanmedian(sizes))
+        return found
 
 
 @dataclass(frozen=True, eq=False)

@@ -74,6 +74,19 @@ class Trial:
         return self.budget.total if self.budget else None
 
     @property
+    def least_certain(self) -> tuple[str, str, float] | None:
+        """The joint, rotation and median total SD of the least certain angle that is measured."""
+        if self.budget is None or self.uncertainty is None:
+            return None
+        sizes = [
+            (size, joint, dof)
+            for (joint, dof), size in self.budget.typical(self.angles).items()
+            if size < np.inf and self.uncertainty.column(joint, dof).any()
+        ]
+        size, joint, dof = max(sizes, default=(0.0, "", ""))
+        return (joint, dof, size) if sizes else None
+
+    @property
     def markers(self) -> tuple[str, ...]:
         """The markers that were used, in the order of the columns of `residuals`."""
         return self.tracks.names

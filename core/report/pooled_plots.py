@@ -43,7 +43,9 @@ def stride_plots(specimen: Specimen, trials: Sequence[TrialDigest]) -> list[Html
             figure,
             "The mean cycle, with one standard deviation among cycles. A cycle runs from one "
             "least value of the leading joint's first rotation to the next, so a stride does not "
-            "start at touchdown. Undetermined values are left out.",
+            "start at touchdown. Undetermined values are left out. Errors that persist through a "
+            "trial are the same in every cycle, so this band does not show them: see each trial's "
+            "total uncertainty.",
         )
     rows = []
     for name in specimen.jcs:

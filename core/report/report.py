@@ -100,12 +100,22 @@ def _summary(trials: Mapping[str, TrialDigest], unit: str) -> list[Html]:
     if not any(trial.markers for trial in trials.values()):
         rows = [(name, trial.frames, len(trial.warnings)) for name, trial in trials.items()]
         return [table(("Trial", "Frames", "Warnings"), rows)]
-    header = ("Trial", "Frames", "Markers", f"RMS residual ({unit})", f"Noise ({unit})")
+    header = ("Trial", "Largest total SD", "Frames", "Markers", f"RMS residual ({unit})")
     solved = [
-        (name, t.frames, t.markers, t.rms, t.noise, len(t.warnings), ", ".join(t.undetermined))
+        (
+            name,
+            t.widest,
+            t.frames,
+            t.markers,
+            t.rms,
+            t.noise,
+            len(t.warnings),
+            ", ".join(t.undetermined),
+        )
         for name, t in trials.items()
     ]
-    return [table((*header, "Warnings", "Not determined in some frames"), solved), note(CAVEAT)]
+    rest = (f"Noise ({unit})", "Warnings", "Not determined in some frames")
+    return [table((*header, *rest), solved), note(CAVEAT)]
 
 
 def _settings(settings: Mapping[str, object]) -> list[tuple[str, str]]:

@@ -14,6 +14,7 @@ from ..geometry.transforms import wrapped
 from ..kinematics.angles import with_zero
 from ..kinematics.trial import Trial
 from ..tracking.marionette.chain import joints_above
+from .budget import budget_tables
 from .page import Html, folded, joined, number, paragraph, table, warning_list
 from .specimen_tables import side_table
 from .strides import find_strides, normalise
@@ -33,6 +34,7 @@ class TrialDigest:
         undetermined: The joints with a value that the markers leave open in some frame.
         poses: By joint, a sample of its measured poses as `rz cos ry, ry, rx`, or likewise in
             its own order.
+        widest: The measured angle with the largest median total SD, and that SD; or nothing.
         strides: By joint and rotation, each stride at 0 to 100 percent.
     """
 
@@ -45,6 +47,7 @@ class TrialDigest:
     warnings: list[str]
     poses: dict[str, list[list[float]]]
     strides: dict[str, dict[str, list[list[float]]]]
+    widest: str = ""
 
 
 def digest(
@@ -62,6 +65,9 @@ def digest(
     angles = trial.angles if isinstance(trial, Trial) else trial
     angles = with_zero(specimen, angles, zero) if convert else replace(angles, zero=zero)
     uncertainty = solution.uncertainty if solution else None
+    total = solution.total_uncertainty if solution else None
+    if total and uncertainty:
+        total = replace(total, values=np.maximum(total.values, uncertainty.values))
     series = shown_series(specimen, angles, uncertainty)
     values = angles.values
     if uncertainty is not None:
@@ -71,13 +77,17 @@ def digest(
     absent = [name for name in specimen.jcs if name not in {joint for joint, _ in series}]
     parts = [
         warning_list(messages),
-        angle_plots(specimen, angles, uncertainty, series),
+        budget_tables(specimen, solution) if solution else "",
+        angle_plots(specimen, angles, total or uncertainty, series),
         paragraph(f"Not measured in this trial: {listing(absent, 40)}.") if absent else "",
         table(("Segment", "Its pose is", "In"), solution.provenance()) if solution else "",
         _marker_parts(solution, specimen.unit) if solution and solution.markers else "",
-        _folded("Ranges and precision", _range_table(specimen, measured, uncertainty, series)),
+        _folded(
+            "Ranges and precision", _range_table(specimen, measured, total or uncertainty, series)
+        ),
         _folded("Left and right in this trial", _sides(specimen, measured)),
     ]
+    widest = solution.least_certain if solution else None
     return TrialDigest(
         markup=joined(parts).markup,
         frames=len(angles.frames),
@@ -88,6 +98,7 @@ def digest(
         warnings=messages,
         poses=_poses(specimen, measured, series),
         strides=_strides(specimen, measured, series),
+        widest="{} {}: {:.2g}°".format(*widest) if widest else "",
     )
 
 
@@ -136,7 +147,7 @@ def _range_table(
         unit = "°" if dof in _ROTATIONS else specimen.unit
         rows.append((joint, f"{dof} ({unit})", rise, len(values), *spread, number(sd, 2)))
     header = ("Joint", "Value", "A rise is", "Frames measured", "Least", "Mean", "Greatest")
-    return table((*header, "Median SD"), rows, digits=4)
+    return table((*header, "Median total SD"), rows, digits=4)
 
 
 def _poses(

@@ -60,7 +60,7 @@ def angle_plots(
     caption = "Joint values. A break in a line is an untracked frame."
     keys = {}
     if uncertainty is not None:
-        caption += " A band is two standard deviations each way, and may be thinner than its line."
+        caption += " A band is two standard deviations of the total uncertainty each way."
         if any(np.isinf(uncertainty.column(*pair)).any() for pair in series):
             keys["not_determined"] = Patch(color=_FLAG)
             caption += (

@@ -69,7 +69,7 @@ def edit_warnings(angles: JointTracks, edited: Bools, rotoscoped: Bools) -> list
 
 
 def precision_warnings(specimen: Specimen, solution: Solution) -> list[str]:
-    """A warning if the markers determine any angle only vaguely in some frames."""
+    """A warning if marker noise alone leaves any angle vague in some frames."""
     spread = solution.uncertainty.values[..., 3:]
     spread = np.where(np.isfinite(spread), spread, 0.0)
     vague = (spread > _VAGUE).any(axis=(1, 2))
@@ -78,7 +78,7 @@ def precision_warnings(specimen: Specimen, solution: Solution) -> list[str]:
     row, column, axis = np.unravel_index(np.argmax(spread), spread.shape)
     joint, frames = specimen.joint(solution.uncertainty.names[column]), solution.angles.frames
     return [
-        f"Some angles are uncertain by over {_VAGUE:g}° in {in_words(spans_of(frames, vague))}. "
-        f"The worst is {joint.name} {dof_name(joint, DOFS[3 + axis]).lower()}, by "
-        f"{spread.max():.0f}° in frame {frames[row]}."
+        f"Marker noise leaves some angles uncertain by over {_VAGUE:g}° in "
+        f"{in_words(spans_of(frames, vague))}. The worst is {joint.name} "
+        f"{dof_name(joint, DOFS[3 + axis]).lower()}, by {spread.max():.0f}° in frame {frames[row]}."
     ]

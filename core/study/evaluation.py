@@ -41,6 +41,7 @@ class Comparison:
         differences: This layout's value less the full solve's (F,), in degrees or the specimen's
             unit, for each free value that the layout reaches and the full solve determines. NaN
             where either has none.
+        deviations: This layout's total uncertainty (F,) of each of those values.
         open: Those values that the layout's markers do not determine in most frames.
         keyed: The frames at which the full solve's pose was given as a key.
     """
@@ -48,6 +49,7 @@ class Comparison:
     name: str
     markers: tuple[str, ...]
     differences: Mapping[Dof, Floats]
+    deviations: Mapping[Dof, Floats]
     open: frozenset[Dof]
     keyed: tuple[int, ...]
     warnings: tuple[str, ...]
@@ -120,7 +122,7 @@ def evaluation_steps(
         keys = np.full_like(full.angles.values, np.nan)
         keys[rows] = full.angles.values[rows]
         aside = [marker for marker in specimen.markers if marker not in markers]
-        own = replace(settings, set_aside=aside, keys=replace(full.angles, values=keys))
+        own = replace(settings, set_aside=aside, flipped=(), keys=replace(full.angles, values=keys))
         kept = np.stack([tracks[marker] for marker in markers], axis=1)
         work = solve_steps(specimen, replace(tracks, names=markers, values=kept, warnings=()), own)
         start = share * (len(comparisons) + 1)
@@ -231,7 +233,11 @@ def _compared(
                     left_open.add((joint, dof))
     warnings = tuple(text for text in own.warnings if text not in full.warnings)
     frames = tuple(full.angles.frames[keyed].tolist())
-    return Comparison(name, own.markers, differences, frozenset(left_open), frames, warnings)
+    total = own.total_uncertainty or own.uncertainty
+    deviations = {value: total.column(*value) for value in differences}
+    return Comparison(
+        name, own.markers, differences, deviations, frozenset(left_open), frames, warnings
+    )
 
 
 def _length(specimen: Specimen, comparisons: Sequence[Comparison]) -> tuple[float, str]:

@@ -10,7 +10,18 @@ from ..files.atomic import PathLike
 from ..files.names import safe_stem
 from ..files.writing import csv_line, write_numbers, write_table
 from ..geometry.arrays import Floats
-from ..report.page import Html, element, folded, note, paragraph, table, warning_list, write_page
+from ..kinematics.budget import CAVEAT
+from ..report.page import (
+    Html,
+    element,
+    folded,
+    note,
+    number,
+    paragraph,
+    table,
+    warning_list,
+    write_page,
+)
 from ..report.panels import panel_grid
 from ..report.plots import COLOURS, GREY, label, picture
 from .evaluation import Comparison, Evaluation
@@ -22,12 +33,13 @@ _MOST_LINES = 4
 
 @dataclass(frozen=True, eq=False)
 class _Row:
-    """One quantity's differences (F,) by layout, and the layouts that leave it open."""
+    """One quantity's differences (F,) and total SDs by layout, and those that leave it open."""
 
     joint: str
     value: str
     unit: str
     series: dict[str, Floats]
+    totals: dict[str, Floats]
     open: set[str]
 
 
@@ -49,12 +61,14 @@ def write_evaluation(out: PathLike, name: str, evaluation: Evaluation) -> list[P
             "no" if each.name in row.open else "yes",
             len(each.keyed),
             " ".join(each.markers),
+            *(None if np.isnan(own) else round(own, 6) for own in _coverage(row, each.name)),
         ]
         for each in evaluation.comparisons
         for row in rows
         if each.name in row.series
     ]
-    write_table(medians, [*header, "determined", "keys", "markers"], cells)
+    rest = ("determined", "keys", "markers", "median_total_sd", "within_two_total_sd")
+    write_table(medians, [*header, *rest], cells)
     columns = {
         f"{layout}: {row.joint}_{row.value} ({row.unit})": series
         for row in rows
@@ -68,6 +82,29 @@ def write_evaluation(out: PathLike, name: str, evaluation: Evaluation) -> list[P
 def median_table(evaluation: Evaluation) -> list[list[str]]:
     """The paper's Table 2 as rows of text, its header first."""
     return _text_table(evaluation, _rows(evaluation), signed=True)
+
+
+def coverage_table(evaluation: Evaluation) -> list[list[str]]:
+    """Each layout's median total SD, and how many differences lie within two, the header first."""
+
+    def cell(row: _Row, layout: str) -> str:
+        if layout not in row.series:
+            return ""
+        size, share = _coverage(row, layout)
+        return "open" if np.isnan(share) or np.isinf(size) else f"{number(size, 2)} ({share:.0%})"
+
+    names = [each.name for each in evaluation.comparisons]
+    rows = _rows(evaluation)
+    body = [[f"{r.joint} {r.value} ({r.unit})", *(cell(r, n) for n in names)] for r in rows]
+    return [["Total SD (differences within two)", *names], *body]
+
+
+def _coverage(row: _Row, layout: str) -> tuple[float, float]:
+    """The median total SD, and the share of differences within two of it where it is finite."""
+    known = np.isfinite(row.series[layout])
+    gaps, sizes = np.abs(row.series[layout][known]), row.totals[layout][known]
+    within = (gaps < 2 * sizes)[np.isfinite(sizes)]
+    return float(np.median(sizes)), float(within.mean()) if len(within) else np.nan
 
 
 def table_notes(evaluation: Evaluation) -> list[str]:
@@ -95,12 +132,14 @@ def _rows(evaluation: Evaluation) -> list[_Row]:
         for value in [_OFFSET] * (len(shifts) > 1) + list(joint.free):
             parts = [(joint.name, dof) for dof in (shifts if value == _OFFSET else [value])]
             turns = value.startswith("r")
-            row = _Row(joint.name, value, "deg" if turns else "%", {}, set())
+            row = _Row(joint.name, value, "deg" if turns else "%", {}, {}, set())
             for each in evaluation.comparisons:
                 if all(part in each.differences for part in parts):
                     series = np.array([each.differences[part] for part in parts])
                     size = np.linalg.norm(series, axis=0) if value == _OFFSET else series[0]
                     row.series[each.name] = size if turns else 100 * size / evaluation.length
+                    total = np.linalg.norm([each.deviations[part] for part in parts], axis=0)
+                    row.totals[each.name] = total if turns else 100 * total / evaluation.length
                     row.open.update([each.name] if each.open & set(parts) else [])
             rows += [row] if row.series else []
     return rows
@@ -128,6 +167,7 @@ def _text_table(evaluation: Evaluation, rows: list[_Row], *, signed: bool) -> li
 def _write_page(path: Path, name: str, evaluation: Evaluation, rows: list[_Row]) -> None:
     full, comparisons = evaluation.full, evaluation.comparisons
     signed, sizes = (_text_table(evaluation, rows, signed=each) for each in (True, False))
+    covered = coverage_table(evaluation)
     layouts = [
         (each.name, ", ".join(each.markers), len(each.keyed), _largest(evaluation, each))
         for each in comparisons
@@ -146,6 +186,7 @@ def _write_page(path: Path, name: str, evaluation: Evaluation, rows: list[_Row])
             ],
         ),
         ("Median differences", [table(signed[0], signed[1:]), *map(note, table_notes(evaluation))]),
+        ("Total uncertainty", [table(covered[0], covered[1:]), note(CAVEAT)]),
         ("Differences in every frame", [_figure(evaluation, rows, group) for group in groups]),
         (
             "Median absolute differences",

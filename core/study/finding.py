@@ -16,7 +16,9 @@ SUFFIXES = (".csv", ".tsv", ".trc", ".c3d", ".sto")
 KEYS = ".keys.csv"
 
 _NOT_TRIALS = re.compile(
-    r"\.(angles|uncertainty|keys|evaluation|differences|plan|sites)\.csv$", re.I
+    r"\.(angles|(total_)?uncertainty|keys|evaluation|differences|plan|sites|calibration|helical)"
+    r"\.csv$",
+    re.I,
 )
 
 

@@ -12,9 +12,9 @@ from pathlib import Path
 from ..batch.records import Record, among, content_hash
 from ..errors import OsteorigError
 from ..files.names import safe_stem
-from .provenance import ANGLES, RECORD, UNCERTAINTY, angle_records, trial_of
+from .provenance import ANGLES, RECORD, TOTAL, UNCERTAINTY, angle_records, trial_of
 
-ENDINGS = (ANGLES, UNCERTAINTY, RECORD)
+ENDINGS = (ANGLES, UNCERTAINTY, TOTAL, RECORD)
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,9 @@ import numpy as np
 from ..files.atomic import PathLike
 from ..files.names import safe_stem
 from ..files.writing import write_table
+from ..geometry.arrays import Floats
 from ..geometry.transforms import apply, invert
-from ..kinematics.budget import CAVEAT
+from ..kinematics.budget import CAVEAT, PARTS
 from ..report.page import Html, note, number, paragraph, table, warning_list, write_page
 from ..report.plots import COLOURS, GREY, PAGE_WIDTH, label, picture, plotting
 from .planner import Plan, Prediction
@@ -34,16 +35,28 @@ def write_plan(out: PathLike, name: str, plan: Plan) -> list[Path]:
     page, predictions, sites = paths = plan_paths(out, name)
     _write_page(page, plan)
     rows = [
-        [rank, lost, *angle, float(f"{typical:.4g}"), float(f"{worst:.4g}"), " ".join(own.beads)]
+        [
+            rank,
+            lost,
+            *angle,
+            *_figures(own.from_noise[:, a]),
+            " ".join(own.beads),
+            *_figures(own.deviations[:, a]),
+        ]
         for rank, layout in enumerate(plan.layouts, 1)
         for lost, own in [(None, layout.prediction), *layout.losses.items()]
-        for angle, typical, worst in zip(plan.angles, own.typical, own.worst, strict=True)
+        for a, angle in enumerate(plan.angles)
     ]
-    header = ("rank", "lost_bead", "joint", "value", "median_sd_deg", "worst_sd_deg", "beads")
+    header = ["rank", "lost_bead", "joint", "value", "median_sd_deg", "worst_sd_deg", "beads"]
+    header += ["median_total_sd_deg", "worst_total_sd_deg"]
     write_table(predictions, header, rows)
     used = dict.fromkeys(bead for layout in plan.layouts for bead in layout.prediction.beads)
     write_table(sites, ("name", "segment", "x", "y", "z"), _places(plan, list(used)))
     return paths
+
+
+def _figures(sizes: Floats) -> list[float]:
+    return [float(f"{size:.4g}") for size in (np.median(sizes), sizes.max())]
 
 
 def verdict(prediction: Prediction) -> str:
@@ -71,11 +84,13 @@ def ranking_table(plan: Plan) -> list[list[str]]:
 def angle_table(plan: Plan) -> list[list[str]]:
     """The best layout's precision for each angle as rows of text, the header first."""
     best = plan.layouts[0].prediction
-    rows = [
-        [angle_name(plan.specimen, angle), degrees(typical), degrees(worst)]
-        for angle, typical, worst in zip(plan.angles, best.typical, best.worst, strict=True)
-    ]
-    return [["Angle", "Median SD", "In the worst pose"], *rows]
+    rows = []
+    for a, angle in enumerate(plan.angles):
+        sizes = best.typical[a], best.worst[a], float(np.median(best.from_noise[:, a]))
+        share, part = max((share, part) for part, share in plan.budget.shares_of(*angle).items())
+        most = f"{PARTS[part].title.lower()}, {share:.0%}" if share else ""
+        rows.append([angle_name(plan.specimen, angle), *map(degrees, sizes), most])
+    return [["Angle", "Median total SD", "In the worst pose", "From noise alone", "Mostly"], *rows]
 
 
 def loss_table(plan: Plan) -> list[list[str]]:
@@ -104,7 +119,7 @@ def _write_page(path: Path, plan: Plan) -> None:
 
     specimen, best = plan.specimen, plan.layouts[0].prediction
     search = (
-        "Every combination was tried."
+        "Every combination was tried for the harm that noise does, and the best were ranked."
         if plan.exhaustive
         else "These were found by exchanging beads from several starts; a slightly better layout "
         "may exist."
@@ -112,8 +127,8 @@ def _write_page(path: Path, plan: Plan) -> None:
     intro = paragraph(
         f"{len(best.beads)} beads among {len(specimen.markers)} sites, with {plan.noise:g} "
         f"{specimen.unit} of noise in each marker coordinate, over {len(best.deviations)} poses "
-        "of the sample motion. Each figure is one standard deviation (SD) in one unfiltered frame, "
-        "and grows in step with the noise. An open angle is one that the beads do not determine."
+        "of the sample motion. Each figure is one standard deviation (SD) of the total "
+        "uncertainty in one unfiltered frame. An open angle is one that the beads do not determine."
     )
     axes = [f"{axis} ({specimen.unit})" for axis in "xyz"]
     places = table(("Bead", "Segment", *axes), _places(plan, best.beads), digits=4)
@@ -121,9 +136,12 @@ def _write_page(path: Path, plan: Plan) -> None:
         "The overall SD is the root mean square over all the angles and poses. Layouts are ranked "
         f"by its value {'after the worst loss' if plan.robust else 'with all their beads'}."
     )
+    bases = [
+        (PARTS[part].title, text) for part, text in plan.budget.bases.items() if part != "misfit"
+    ]
     sections = [
         ("Warnings", [warning_list(plan.warnings)]),
-        ("The best layout", [shown(angle_table(plan))]),
+        ("The best layout", [shown(angle_table(plan)), table(("Part", "Its figures are"), bases)]),
         ("Where the beads go", [_site_plot(plan), paragraph("In mesh coordinates:"), places]),
         ("Losing one bead", [shown(loss_table(plan)), _loss_plot(plan)]),
         ("Ranking", [paragraph(f"{overall} {search}"), shown(ranking_table(plan))]),

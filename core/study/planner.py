@@ -12,9 +12,10 @@ from ..geometry.arrays import Bools, Floats
 from ..geometry.sampling import sample_rows, spread_out
 from ..geometry.tracks import JointTracks
 from ..geometry.transforms import DOFS
+from ..kinematics.budget import Budget
 from ..kinematics.motion import bent_backward
 from ..progress import Steps, finish, share_of
-from ..tracking.marionette.precision import WIDEST, predict_uncertainty
+from ..tracking.marionette.precision import WIDEST, predict_budget, predict_uncertainty
 from .search import Layout, LayoutSearch
 from .sensitivity import Dof, sensitivity
 
@@ -33,11 +34,13 @@ _SEARCH_POSES = 24
 class Prediction:
     """One standard deviation of each angle in each sample pose, with these beads.
 
-    `deviations` is (F, A) in degrees, and inf where the beads leave the angle open.
+    `deviations` (F, A) is the total uncertainty in degrees, and `from_noise` that of marker noise
+    alone. Both are inf where the beads leave the angle open.
     """
 
     beads: tuple[str, ...]
     deviations: Floats
+    from_noise: Floats
 
     @property
     def typical(self) -> Floats:
@@ -84,7 +87,7 @@ class Plan:
     """Layouts, the best first. `specimen` carries the sites that were considered as its markers.
 
     If `exhaustive`, every combination of them was tried. If `robust`, the ranking is by the worst
-    loss.
+    loss. `budget` is the best layout's.
     """
 
     specimen: Specimen
@@ -94,6 +97,7 @@ class Plan:
     exhaustive: bool
     robust: bool
     warnings: tuple[str, ...]
+    budget: Budget
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,8 +124,9 @@ class PlanSettings:
 
 
 def plan_beads(specimen: Specimen, motion: JointTracks, settings: PlanSettings) -> Plan:
-    """Rank the ten best layouts by the precision of the angles that they give.
+    """Rank the ten best layouts by the total uncertainty of the angles that they give.
 
+    They are chosen from the thirty in which marker noise does least harm.
     `motion` holds poses like those to be recorded, counted from the reference pose.
     """
     return finish(plan_steps(specimen, motion, settings), "Planning")
@@ -142,17 +147,19 @@ def plan_steps(specimen: Specimen, motion: JointTracks, settings: PlanSettings) 
     model = sensitivity(specimen, _evenly(poses.names, poses.values, _SEARCH_POSES))
     warnings += _motion_warnings(specimen, motion, model.dofs)
 
-    def deviations(layout: Sequence[str], angles: Sequence[Dof]) -> Floats:
-        predicted = predict_uncertainty(specimen, poses, noise, markers=layout)
-        return np.column_stack([predicted.column(*angle) for angle in angles])
+    def columns(tracks: JointTracks, angles: Sequence[Dof]) -> Floats:
+        return np.column_stack([tracks.column(*angle) for angle in angles])
 
     @cache
     def predict(layout: Layout) -> Prediction:
         names = tuple(model.sites[site] for site in layout)
-        return Prediction(names, deviations(names, angles))
+        alone, budget = predict_budget(specimen, poses, noise, markers=names)
+        total = budget.value.total if budget else alone
+        return Prediction(names, columns(total, angles), columns(alone, angles))
 
     wanted = _wanted(specimen, model.dofs, list(settings.joints))
-    angles = _attainable(wanted, deviations(model.sites, wanted), warnings)
+    everywhere = predict_uncertainty(specimen, poses, noise, markers=model.sites)
+    angles = _attainable(wanted, columns(everywhere, wanted), warnings)
     kept = tuple(model.sites.index(name) for name in keep)
     search = LayoutSearch(model, angles, count, kept, _clashes(specimen, spacing), robust)
     found = yield from share_of(search.steps(3 * _RANKED), 0.0, 0.8)
@@ -175,7 +182,11 @@ def plan_steps(specimen: Specimen, motion: JointTracks, settings: PlanSettings) 
         ranked.sort(key=lambda each: (each.losses[each.dearest].merit, each.prediction.merit))
     warnings += _verdict(ranked[0], robust)
     best = tuple(ranked[:_RANKED])
-    return Plan(specimen, noise, angles, best, search.exhaustive, robust, tuple(warnings))
+    budget = predict_budget(specimen, poses, noise, markers=best[0].prediction.beads)[1]
+    assert budget is not None
+    return Plan(
+        specimen, noise, angles, best, search.exhaustive, robust, tuple(warnings), budget.value
+    )
 
 
 def _verdict(best: RankedLayout, robust: bool) -> list[str]:

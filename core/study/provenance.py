@@ -18,9 +18,11 @@ from ..batch.publishing import publishing
 from ..batch.records import Record, describe, read_record
 from ..files.atomic import PathLike
 from ..geometry.tracks import JointTracks
+from ..kinematics.trial import Trial
 from ..progress import to_stderr
 
 ANGLES, UNCERTAINTY, RECORD = ".angles.csv", ".uncertainty.csv", ".record.json"
+TOTAL = ".total_uncertainty.csv"
 SOLVE = "osteorig solve"
 
 
@@ -58,6 +60,12 @@ def recording(
         yield kept
     for text in kept:
         to_stderr(f"{files[0].name}: {text}")
+
+
+def tables_of(trial: Trial) -> dict[str, JointTracks]:
+    """The tables of values that a trial has, by the endings of their files' names."""
+    tables = {ANGLES: trial.angles, UNCERTAINTY: trial.uncertainty, TOTAL: trial.total_uncertainty}
+    return {ending: table for ending, table in tables.items() if table is not None}
 
 
 def angle_records(folder: Path) -> dict[str, Record]:
@@ -118,13 +126,12 @@ def as_json(value: Any) -> Any:
     return None if isinstance(value, float) and not np.isfinite(value) else value
 
 
-def in_words(value: Any) -> str:
-    """A setting from a record, for a table's cell."""
+def in_words(value: Any, *, spans: bool = False) -> str:
+    """A setting from a record, for a table's cell. A list within a list is a run of frames."""
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, dict):
         return "; ".join(f"{name}: {in_words(each)}" for name, each in value.items()) or "none"
     if isinstance(value, list):
-        spans = bool(value) and isinstance(value[0], int)
-        return (" to " if spans else ", ").join(map(in_words, value)) or "none"
+        return (" to " if spans else ", ").join(in_words(v, spans=True) for v in value) or "none"
     return f"{value:g}" if isinstance(value, float) else "none" if value is None else str(value)

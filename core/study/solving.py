@@ -38,10 +38,10 @@ from .provenance import (
     ANGLES,
     RECORD,
     SOLVE,
-    UNCERTAINTY,
     as_json,
     identity,
     record_of,
+    tables_of,
     without_meshes,
 )
 from .study_report import PLOTS, draw_plots, has_plots, plots_name, write_study_report
@@ -113,8 +113,9 @@ def solve_study(
     Args:
         specimen: A specimen, or its file.
         trials: Marker files, folders of them, or patterns such as `"day*/walk*.csv"`.
-        out: The folder for each trial's `<stem>.angles.csv`, `<stem>.uncertainty.csv` and
-            `<stem>.record.json`, and for the study's `summary.csv` and `report.html`.
+        out: The folder for each trial's `<stem>.angles.csv`, `<stem>.uncertainty.csv`,
+            `<stem>.total_uncertainty.csv` and `<stem>.record.json`, and
+            for the study's `summary.csv` and `report.html`.
         workers: How many processes; one for each core by default.
         cluster: A Dask scheduler's address, cluster or client to use instead. Its workers
             need not see the trials or `out`.
@@ -204,6 +205,13 @@ def read_trial(path: PathLike, rate: float | None, unit: str | None) -> MarkerTr
     return replace(tracks, unit=unit or tracks.unit)
 
 
+def holds_trial(path: Path) -> bool:
+    """Whether a file that was merely matched holds marker tracks, as far as can be told."""
+    with suppress(OsteorigError):
+        return identify(path) == "points"
+    return True
+
+
 def _check(specimen: Specimen, settings: StudySettings, trials: int, out: Path) -> None:
     """Refuse at once what would make every trial fail."""
     solver = settings.solver
@@ -216,6 +224,10 @@ def _check(specimen: Specimen, settings: StudySettings, trials: int, out: Path) 
             raise OsteorigError(f"The {name} is {value:g}. Give a positive number of Hz.")
     if out.exists() and not out.is_dir():
         raise OsteorigError(f"{out} is a file. Give a folder for the results.")
+    if solver.flipped and trials > 1:
+        raise OsteorigError(
+            f"One frame to flip cannot serve {trials} trials. Solve them one by one."
+        )
     keyed = isinstance(solver.keys, JointTracks) or bool(solver.keys)
     if settings.keys is not None:
         if keyed:
@@ -327,7 +339,7 @@ def _results(
     solution = solve(specimen, tracks, solver)
     specimen, files = specimen.with_freedom(solver.free), {}
     with scratch_folder() as folder:
-        for ending, table in ((ANGLES, solution.angles), (UNCERTAINTY, solution.uncertainty)):
+        for ending, table in tables_of(solution).items():
             written = write_joint_table(folder / f"trial{ending}", table)
             files[f"{file.stem}{ending}"] = patiently(written.read_bytes)
     if settings.report:

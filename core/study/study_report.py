@@ -34,6 +34,7 @@ _SHOWN = {
     "set_aside_frames": "Frames set aside",
     "set_aside_faults": "Faulty beads set aside",
     "free": "Freedom changed",
+    "flipped": "Flipped to the other solution at frames",
 }
 
 

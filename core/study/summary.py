@@ -22,7 +22,7 @@ from .provenance import RECORD, SOLVE, angle_records, in_words, natural_order, t
 _FIGURES = (
     *("frames", "frames_solved", "rate_hz", "markers", "unit", "noise", "residual_rms"),
     *("residual_worst", "worst_frame", "least_certain_angle", "its_median_sd_deg"),
-    *("open_angles", "faulty_beads"),
+    *("open_angles", "faulty_beads", "least_certain_in_total", "its_total_sd_deg"),
 )
 _ORIGIN = ("specimen", "specimen_id", "zero", "settings", "osteorig")
 
@@ -59,6 +59,7 @@ def figures_of(specimen: Specimen, solution: Solution) -> dict[str, Any]:
             typical[f"{joint}_{dof}"] = float(np.median(sizes)) if posed.any() else np.inf
     held = {name: size for name, size in sorted(typical.items()) if size < np.inf}
     least = max(held, key=held.__getitem__, default=None)
+    widest = solution.least_certain
     cells = (
         len(solution.angles.frames),
         int(np.isfinite(solution.residuals).any(axis=1).sum()),
@@ -71,6 +72,8 @@ def figures_of(specimen: Specimen, solution: Solution) -> dict[str, Any]:
         least and _rounded(held[least]),
         " ".join(sorted(set(typical) - set(held))),
         " ".join(dict.fromkeys(name for fault in solution.faults for name in fault.markers)),
+        widest and "_".join(widest[:2]),
+        widest and _rounded(widest[2]),
     )
     return dict(zip(_FIGURES, cells, strict=True))
 

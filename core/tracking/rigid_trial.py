@@ -2,29 +2,26 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from ..anatomy.joint import Joint
-from ..anatomy.specimen import Segment, Specimen
+from ..anatomy.specimen import Specimen
 from ..errors import OsteorigError
 from ..files.cameras import Camera
 from ..geometry.arrays import Floats
 from ..geometry.tracks import BodyTracks, JointTracks, MarkerTracks
 from ..geometry.transforms import DOFS, invert
 from ..kinematics.angles import joint_angles, with_zero
+from ..kinematics.budget import LazyBudget
 from ..kinematics.measures import marker_residuals
 from ..kinematics.trial import Source, sources_of
-from .marionette.chain import Chain
-from .marionette.layout import layouts_of
-from .marionette.precision import deviations
 from .marionette.settings import SolveSettings
 from .marionette.solution import Solution
 from .marionette.solve import solve
 from .rigid_bodies import BodyFit, fit_bodies
-
-_Points = Mapping[str, tuple[Floats, Floats]]
-"""By name, a point (3,) of a segment and its variance (F,); NaN where it is not tracked."""
+from .rigid_uncertainty import pair_of, points_of_fit, rigid_budget
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,12 +72,16 @@ def fit_trial(
             poses[joint.child] = _hung(joint, through.bodies, poses)
     bodies = BodyTracks.on(markers, poses, np.stack(list(poses.values()), axis=1))
     angles = joint_angles(specimen, bodies, markers=markers, zero="reference")
-    points, spreads = _points(specimen, fit, noise), np.full(angles.values.shape, np.inf)
+    points, spreads = points_of_fit(specimen, fit, noise), np.full(angles.values.shape, np.inf)
+    pairs, borrowed = [], []
     for column, joint in enumerate(specimen.jcs.values()):
         if {joint.parent, joint.child} - {None} <= points.keys():
-            spreads[:, column] = _deviations(specimen, joint, angles[joint.name], points)
+            if pair := pair_of(specimen, joint, angles[joint.name], points):
+                spreads[pair.rows, column] = pair.deviations()
+                pairs.append(pair)
         elif through and joint in led:
             spreads[:, column] = through.uncertainty[joint.name]
+            borrowed.append(joint.name)
         elif not {joint.parent, joint.child}.isdisjoint(jointed):
             spreads[:, column] = np.nan
     replaced = {
@@ -90,11 +91,17 @@ def fit_trial(
     }
     notes = [replaced.get(note, note) for note in fit.bodies.warnings]
     sources = [Source.SOLVED if name in jointed else Source.FITTED for name in bodies.names]
+    uncertainty, lent = (
+        JointTracks.on(angles, angles.names, spreads),
+        (through, borrowed) if through else None,
+    )
+    budget = partial(rigid_budget, specimen, markers, uncertainty, pairs, lent, noise)
     return RigidSolution(
         bodies=bodies,
         sources=sources_of(bodies, sources),
         angles=replace(with_zero(specimen, angles, zero), warnings=()),
-        uncertainty=JointTracks.on(angles, angles.names, spreads),
+        uncertainty=uncertainty,
+        lazy_budget=LazyBudget(budget),
         tracks=markers,
         residuals=marker_residuals(specimen, bodies, markers),
         noise=noise or float(np.sqrt(np.nanmean(fit.noise**2))),
@@ -154,68 +161,3 @@ def _hung(joint: Joint, solved: BodyTracks, poses: Mapping[str, Floats]) -> Floa
     if joint.parent not in solved.names or joint.free == DOFS:
         return solved[joint.child]
     return poses[joint.parent] @ invert(solved[joint.parent]) @ solved[joint.child]
-
-
-def _points(specimen: Specimen, fit: BodyFit, noise: float | None) -> dict[str, _Points]:
-    """The points that posed each rigid body. A virtual one is as vague as its carrier makes it."""
-    tracks = fit.match.tracks
-    found: dict[str, _Points] = {}
-    noises = {name: noise or own for name, own in zip(fit.bodies.names, fit.noise, strict=True)}
-    for name in (name for name in fit.bodies.names if name not in fit.skipped):
-        segment, variance = specimen.segments[name], max(noises[name], 1e-9 * specimen.size) ** 2
-        own = {
-            bead: (point, np.where(np.isfinite(tracks[bead][:, 0]), variance, np.nan))
-            for bead, point in segment.markers.items()
-            if bead in tracks.names
-        }
-        for point in (p for p in segment.virtual.values() if p.source in fit.bodies.names):
-            carrier = noises[point.source] ** 2 * _leverage(
-                specimen.segments[point.source], point.source_position
-            )
-            seen = np.isfinite(fit.bodies[point.source][:, 0, 0])
-            own[f"{point.name} of {name}"] = (
-                point.position,
-                np.where(seen, max(carrier, variance), np.nan),
-            )
-        found[name] = own
-    return found
-
-
-def _leverage(carrier: Segment, point: Floats) -> float:
-    """The mean variance of a coordinate of a carried point, for unit noise in the carrier's."""
-    beads = np.array([*carrier.markers.values(), *(p.position for p in carrier.virtual.values())])
-    arms, lever = beads - beads.mean(axis=0), point - beads.mean(axis=0)
-    turn = np.linalg.pinv(np.sum(arms**2) * np.eye(3) - arms.T @ arms)
-    return float(1 / len(beads) + (np.trace(turn) * (lever @ lever) - lever @ turn @ lever) / 3)
-
-
-def _deviations(
-    specimen: Specimen, joint: Joint, values: Floats, points: Mapping[str, _Points]
-) -> Floats:
-    """The standard deviations (F, 6) of a joint's values between two rigid bodies.
-
-    They are those of a marionette of the two, with nothing held and no limits.
-    """
-    free = replace(joint, free=DOFS, limits={})
-    joints = {"": Joint("", None, joint.parent, "", joint.fixed_axes)} if joint.parent else {}
-    joints[joint.name] = free
-    own = {end: points[end] for end in (other.child for other in joints.values())}
-    segments = {
-        end: replace(specimen.segments[end], markers={n: at for n, (at, _) in held.items()})
-        for end, held in own.items()
-    }
-    pair = replace(specimen, segments=segments, joints=joints, measures={})
-    chain, posed = Chain(pair, list(pair.markers)), np.isfinite(values[:, 0])
-    result = np.full(values.shape, np.inf)
-    if posed.any():
-        variances = np.array(
-            [series[posed] for held in own.values() for _, series in held.values()]
-        )
-        least = np.nanmin(variances)
-        weights, state = np.nan_to_num(least / variances), np.zeros((chain.size, posed.sum()))
-        state[chain.links[-1].span] = (values[posed] / chain.units).T
-        layouts = layouts_of(chain, weights > 0)
-        result[posed] = deviations(chain, state, weights, layouts, np.sqrt(least) / chain.scale)[
-            :, -1
-        ]
-    return result

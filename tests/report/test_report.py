@@ -46,7 +46,7 @@ def test_the_report_holds_everything_and_needs_nothing_else(tmp_path, specimen, 
     page = read(write_report(tmp_path / "r.html", specimen, trials, failures={"3": "No rows."}))
     for words in (
         "This specimen is synthetic",
-        "does not include model error",
+        "Only the noise shrinks by filtering or averaging",
         "two: A bead slipped.",
         "3 has no result: No rows.",
         "Not measured in this trial: ankle_right",

@@ -35,7 +35,7 @@ def steps(ui):
     while LongOperator.progress is not None:
         yield 0.2
     assert rig.trial.solved_from
-    yield from ui.expand_panels("Specimen", "Trials", "Warnings", "Uncertainty in This Frame")
+    yield from ui.expand_panels("Specimen", "Trials", "Warnings", "Total Uncertainty")
     do.show_curves()
     yield 1.0
     assert any(area.ui_type == "FCURVES" for area in ui.window.screen.areas)

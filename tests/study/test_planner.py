@@ -20,7 +20,7 @@ from osteorig.core.study.plan_inputs import motion_steps, read_sites
 from osteorig.core.study.planner import PlanSettings, Prediction, plan_beads
 from osteorig.core.synthetic.motion import walking_trial
 from osteorig.core.synthetic.specimen import LAYOUTS, synthetic_specimen
-from osteorig.core.tracking.marionette.precision import predict_uncertainty
+from osteorig.core.tracking.marionette.precision import predict_budget
 from osteorig.core.tracking.marionette.solve import solve
 from support.studies import contents, walk, write_walk
 
@@ -54,9 +54,12 @@ def test_a_lever_gives_the_closed_form():
     found = plan(lever, JointTracks(("pin",), np.zeros((2, 1, 6)), [1, 2]), beads=2)
     best = found.layouts[0]
     assert best.prediction.beads == ("r30", "r40") and len(found.layouts) == 6
-    assert best.prediction.overall == pytest.approx(np.degrees(0.1 / 50))
+    assert best.prediction.from_noise == pytest.approx(np.degrees(0.1 / 50))
+    # A bead's play is assumed to be 0.5% of the size, and counts in the total as noise does.
+    error = np.hypot(0.1, 0.2)
+    assert best.prediction.overall == pytest.approx(np.degrees(error / 50))
     assert best.dearest == "r40"
-    assert best.losses["r40"].overall == pytest.approx(np.degrees(0.1 / 30))
+    assert best.losses["r40"].overall == pytest.approx(np.degrees(error / 30))
 
 
 @pytest.mark.parametrize("lost", [None, "ilium_left", "fibula_right"])
@@ -73,7 +76,7 @@ def test_predictions_match_monte_carlo_solves(specimen, lost):
     errors = np.array([wrapped(solved.column(*a) - trial.angles.column(*a)) for a in found.angles])
     scatter = np.sqrt(np.mean(errors.T.reshape(repeats, 22, -1) ** 2, axis=0))
     assert len(found.angles) == 7
-    assert np.median(scatter / predicted.deviations, axis=0) == pytest.approx(1.0, abs=0.1)
+    assert np.median(scatter / predicted.from_noise, axis=0) == pytest.approx(1.0, abs=0.1)
 
 
 @pytest.mark.parametrize("robust", [False, True])
@@ -82,8 +85,9 @@ def test_the_ranking_is_that_of_trying_every_layout(specimen, robust):
     found = plan(specimen, motion, sites=sites, beads=6, robust=robust)
 
     def merit(beads):
-        spread = predict_uncertainty(found.specimen, motion, 0.1, markers=beads)
-        return Prediction(beads, np.column_stack([spread.column(*a) for a in found.angles])).merit
+        total = predict_budget(found.specimen, motion, 0.1, markers=beads)[1].value.total
+        sizes = np.column_stack([total.column(*angle) for angle in found.angles])
+        return Prediction(beads, sizes, sizes).merit
 
     merits = {beads: merit(beads) for beads in combinations(sites, 5 if robust else 6)}
     if robust:
@@ -152,7 +156,7 @@ def test_the_command_takes_sites_from_bead_files_and_meshes(command, specimen):
     write_mesh("c.stl", shank)
     sites = "--sites pelvis=p.csv crus_right=c.stl"
     code, out, _ = command(f"plan s.json a.csv --noise 0.1 --beads 5 --out out {sites}")
-    assert code == 0 and "Right knee flexion-extension" in out and "model error" in out
+    assert code == 0 and "Right knee flexion-extension" in out and "joint play" in out
     assert Path("out/s.plan.html").read_text(encoding="utf-8").count("<img") == 2
     with Path("out/s.plan.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if row["rank"] == "1"]

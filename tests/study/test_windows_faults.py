@@ -16,7 +16,7 @@ NAME = "2024-05-17_Alligator_03_treadmill_walk_trial_012_filtered_3D_points"
 
 def folder_for(length):
     """A folder in which the longest name of a result makes a path of this length."""
-    return "d" * (length - len(str(Path.cwd() / "_" / f"{NAME}.uncertainty.csv")) + 1)
+    return "d" * (length - len(str(Path.cwd() / "_" / f"{NAME}.total_uncertainty.csv")) + 1)
 
 
 def test_no_scratch_path_is_longer_than_the_result(solve, monkeypatch):

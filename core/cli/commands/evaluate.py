@@ -12,7 +12,13 @@ from ...anatomy.storage import load_specimen
 from ...batch.records import refuse_overwriting
 from ...errors import OsteorigError
 from ...study.evaluation import KEY_EVERY, evaluate_layouts, without, without_each
-from ...study.evaluation_files import evaluation_paths, median_table, table_notes, write_evaluation
+from ...study.evaluation_files import (
+    coverage_table,
+    evaluation_paths,
+    median_table,
+    table_notes,
+    write_evaluation,
+)
 from ...study.provenance import recording
 from ...study.solving import read_trial
 from ...tracking.marionette.inputs import usable_tracks
@@ -77,5 +83,6 @@ def run(arguments: argparse.Namespace) -> None:
         written = write_evaluation(out, name, evaluation)
     kept_by = [f"{each.name}: {', '.join(each.markers)}" for each in evaluation.comparisons]
     show(*kept_by, "", *aligned(median_table(evaluation)), "", *table_notes(evaluation))
+    show("", *aligned(coverage_table(evaluation)))
     warn(evaluation.full.warnings)
     show(*(f"Wrote {path}" for path in written))

@@ -13,12 +13,12 @@ from ...anatomy.storage import load_specimen
 from ...batch.records import refuse_overwriting
 from ...errors import OsteorigError, listing
 from ...geometry.arrays import Floats
+from ...kinematics.budget import CAVEAT
 from ...progress import finish
 from ...study.plan_files import angle_table, loss_table, plan_paths, ranking_table, write_plan
 from ...study.plan_inputs import motion_steps, read_sites
 from ...study.planner import PlanSettings, plan_beads
 from ...study.provenance import recording
-from ...tracking.marionette.solution import CAVEAT
 from ...units import METRES_PER_UNIT
 from ..solver_options import add_freedom_option, names
 from ..terminal import aligned, show, warn

@@ -1,9 +1,10 @@
 """Joint angles and their uncertainty from marker trials, on all cores.
 
-Each trial gives <stem>.angles.csv, <stem>.uncertainty.csv and a record of its inputs and settings;
-summary.csv and report.html cover them all. Nothing is filtered unless asked. A bad trial is
-reported and the rest finish. Run the same command again to resume: what is finished and unchanged
-is skipped. An earlier result that differs is kept in DIR/replaced.
+Each trial gives <stem>.angles.csv, <stem>.total_uncertainty.csv, <stem>.uncertainty.csv (from
+marker noise alone) and a record of its inputs and settings; summary.csv and report.html cover them
+all. Nothing is filtered unless asked. A bad trial is reported and the rest finish. Run the same
+command again to resume: what is finished and unchanged is skipped. An earlier result that differs
+is kept in DIR/replaced.
 """
 
 import argparse
@@ -68,8 +69,8 @@ def _figures(trial: TrialResult) -> str:
     text = "{frames_solved} of {frames} frames, {markers} markers, RMS {residual_rms:.2g} {unit}"
     if trial.figures["open_angles"]:
         text += ", some angles NOT DETERMINED"
-    elif trial.figures["least_certain_angle"]:
-        text += ", largest SD {its_median_sd_deg:.2g} deg ({least_certain_angle})"
+    elif trial.figures.get("least_certain_in_total"):
+        text += ", largest total SD {its_total_sd_deg:.2g} deg ({least_certain_in_total})"
     return text.format_map(trial.figures)
 
 

@@ -21,13 +21,14 @@ from ..marionette.settings import SolveSettings
 from ..marionette.solution import Solution
 from ..marionette.solve import solve_steps
 from ..rigid_bodies import fit_bodies
-from .estimate import estimating
+from .estimate import by_joint, estimating, starting_play
 from .findings import LEFT, Finding, findings_of
 from .geometry import SHIFT, TILT
 from .sample import sample_of
 
 MOST_MARKERS = 100
 _DEFAULTS = SolveSettings()
+_FREE = 20.0  # degrees
 _FAR = 2.5  # Times what is expected of an anatomical estimate.
 
 Trials = MarkerTracks | Sequence[MarkerTracks] | Mapping[str, MarkerTracks]
@@ -88,17 +89,17 @@ def calibration_steps(
         )
     first = next(iter(trials.values()))[1]
     specimen = specimen.with_freedom(first.free)
-    before = yield from share_of(_solved(specimen, trials), 0.0, 0.2)
+    before = yield from share_of(_solved(specimen, trials), 0.0, 0.1)
     for name, solution in before.items():
         if solution.misread:
             raise OsteorigError(f"{name} cannot be calibrated from. {solution.misread}")
-    sample = sample_of(specimen, list(before.values()), first.noise)
+    # A joint that is held wrongly can force a bone far from its own beads, which is a poor start.
+    loose = with_play(specimen, by_joint(starting_play(specimen)))
+    starts = yield from share_of(_solved(loose, trials), 0.1, 0.2)
+    sample = sample_of(specimen, list(starts.values()), first.noise)
     estimate = yield from share_of(estimating(sample), 0.2, 0.8)
-    play: dict[str, dict[str, float]] = {}
-    for (joint, dof), size in estimate.play.items():
-        play.setdefault(joint, {}).update({} if size is None else {dof: size})
     beads = {name: size for name, size in estimate.marker_play.items() if size is not None}
-    result = with_play(estimate.geometry.specimen(estimate.values), play, beads)
+    result = with_play(estimate.geometry.specimen(estimate.values), by_joint(estimate.play), beads)
     findings = findings_of(estimate, result)
     after = yield from share_of(_solved(result, trials), 0.8, 1.0)
     result = with_functional_axes(result) if functional_axes else result
@@ -128,7 +129,7 @@ def _solved(
     solutions: dict[str, Solution] = {}
     for name, (tracks, settings) in trials.items():
         work = solve_steps(specimen, tracks, replace(settings, cutoff=None))
-        span = np.array([0, 1]) / len(trials) + len(solutions) / len(trials)
+        span = len(solutions) / len(trials), (len(solutions) + 1) / len(trials)
         with about(name):
             solution = yield from share_of(work, *span, f"Solving {name}")
         angles = with_zero(specimen, solution.angles, "reference")
@@ -171,4 +172,10 @@ def _doubts(findings: Sequence[Finding], size: float) -> list[str]:
         f"These moved farther than anatomy is usually wrong by: {listing(far)}. Check the patches, "
         "the beads' places and the articulated pose before you trust the result."
     )
-    return [text] if far else []
+    slack = [
+        f"{each.subject} {each.quantity} ({each.value:.2g} deg)"
+        for each in findings
+        if each.deviation is None and each.unit == "deg" and (each.value or 0.0) > _FREE
+    ]
+    free = f"These are too large to be play: {listing(slack)}. Free those rotations instead."
+    return [text] * bool(far) + [free] * bool(slack)

@@ -7,10 +7,12 @@ variance components).
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
+from ...anatomy.joint_fields import MOST_PLAY
 from ...anatomy.play import assumed_bead_play, assumed_play, held
 from ...anatomy.specimen import Specimen
 from ...geometry.arrays import Bools, Floats
@@ -24,13 +26,15 @@ from .geometry import Geometry
 from .sample import Sample
 
 _ROUNDS = 30
-_SETTLED = 6  # The round after which geometry that the motion does not show is put back.
+_BOLD = 10
+_SETTLED = 16  # The round after which geometry that the motion does not show is put back.
 _FITTING = Tolerances(1e-5, 1e-6, 12)
 _INDEPENDENT = 6.0  # Lasting errors repeat with the pose, so any trial holds only so many of them.
 _TELLING = 3.0  # How many times as much as the anatomy the motion must say, to move anything.
 _UNSEEN = 0.1
 _SEEN_JOINT, _SEEN_BEAD = 0.3, 0.1
 _LEAST_PLAY = 1e-3  # Of the default.
+_MOST = np.radians(MOST_PLAY) ** 2
 _CONFOUNDED = 10.0
 
 
@@ -55,37 +59,46 @@ class Estimate:
 def estimating(sample: Sample) -> Steps[Estimate]:
     """Calibrate, starting from the sample's specimen and poses."""
     chain, geometry = sample.chain, Geometry(sample.chain)
-    starts = _starting_play(chain)
+    moved = {link.joint.name for link in chain.links}
+    starts = {key: size for key, size in starting_play(chain.specimen).items() if key[0] in moved}
     units = np.array([chain.units[DOFS.index(dof)] for _, dof in starts])
     usual = (np.array(list(starts.values())) / units) ** 2
     white = (sample.white / chain.scale) ** 2
     play = usual.copy()
-    beads = np.full(
+    beads: Floats = np.full(
         len(chain.markers), white + (assumed_bead_play(chain.specimen) / chain.scale) ** 2
     )
-    values, kept, state = np.zeros(geometry.size), np.ones(geometry.size, bool), sample.state
+    values: Floats = np.zeros(geometry.size)
+    kept, state = np.ones(geometry.size, bool), sample.state
     for turn in range(_ROUNDS):
         yield turn / _ROUNDS, "Calibrating"
         sizes = dict(zip(starts, np.sqrt(play) * units, strict=True))
-        loose = _sprung(geometry.specimen(values), chain, sizes, float(np.sqrt(beads.min())))
+        least = float(np.sqrt(beads.min())) * chain.scale
+        loose = chain.with_play(by_joint(sizes), least, geometry.specimen(values))
         state = state if turn else state_from(loose, chain, state)
         fit = _Round(loose, sample, state, beads)
         state, seen = fit.state, fit.visibility(play, usual)
-        lasting = max(1.0 - white / beads.mean(), float(np.max(play * fit.play_costs, initial=0.0)))
+        lasting = max(
+            1.0 - white / float(beads.mean()), float(np.max(play * fit.play_costs, initial=0.0))
+        )
         count = 1 / ((1 - lasting) / state.shape[1] + lasting / _INDEPENDENT)
-        values, resolution = fit.geometry_step(geometry, values, kept, count)
+        # Play can hide a large error of geometry, so at first the geometry is free to explain it.
+        worth, telling = (count, _TELLING) if turn >= _BOLD else (10.0 * count, 0.0)
+        values, resolution = fit.geometry_step(geometry, values, kept, worth, telling)
         for block in geometry.blocks if turn == _SETTLED else ():
             own = resolution[block.columns, block.columns]
             kept[block.columns] = np.linalg.eigvalsh(own).max(initial=0.0) > _UNSEEN
         if turn > 1:
-            play = play * fit.play_ratios(play) ** np.minimum(seen / _SEEN_JOINT, 1.0)
-            play = np.clip(play, _LEAST_PLAY**2 * usual, (np.pi / 4) ** 2)
+            play = play * fit.play_ratios(play, centred=turn < _BOLD) ** np.minimum(
+                seen / _SEEN_JOINT, 1.0
+            )
+            play = np.clip(play, _LEAST_PLAY**2 * usual, _MOST)
             beads = _evened(chain, np.maximum(beads * fit.bead_ratios(), white))
     known = (seen > _SEEN_JOINT) & (fit.told_apart(play) | (play < usual / 4))
     # No play is known to be less than its standard error, nor told from the beads' lasting errors.
     blur = max(np.sqrt(0.5 / count), 1.0 - white / beads.mean())
     play = play + blur / np.maximum(fit.sharpness(play), 1 / usual)
-    joints = np.where(known, np.sqrt(play) * units, np.nan)
+    joints = np.where(known, np.sqrt(np.minimum(play, _MOST)) * units, np.nan)
     straying = np.where(fit.bead_shares > _SEEN_BEAD, np.sqrt(beads - white) * chain.scale, np.nan)
     return Estimate(
         geometry,
@@ -96,23 +109,22 @@ def estimating(sample: Sample) -> Steps[Estimate]:
     )
 
 
-def _starting_play(chain: Chain) -> dict[tuple[str, str], float]:
+def starting_play(specimen: Specimen) -> dict[tuple[str, str], float]:
     """The larger of the declared and the default play of each held value that has either."""
     sizes = {
-        (joint.name, dof): max(joint.play.get(dof, 0.0), assumed_play(chain.specimen, joint, dof))
-        for joint in (link.joint for link in chain.links)
+        (name, dof): max(joint.play.get(dof, 0.0), assumed_play(specimen, joint, dof))
+        for name, joint in specimen.joints.items()
         for dof in held(joint)
     }
     return {key: size for key, size in sizes.items() if size}
 
 
-def _sprung(
-    specimen: Specimen, like: Chain, sizes: dict[tuple[str, str], float], noise: float
-) -> Chain:
+def by_joint(sizes: Mapping[tuple[str, str], float | None]) -> dict[str, dict[str, float]]:
+    """The known ones of some sizes, by joint and then by value."""
     play: dict[str, dict[str, float]] = {}
     for (name, dof), size in sizes.items():
-        play.setdefault(name, {})[dof] = size
-    return like.with_play(play, noise * like.scale, specimen)
+        play.setdefault(name, {}).update({} if size is None else {dof: size})
+    return play
 
 
 def _evened(chain: Chain, variances: Floats) -> Floats:
@@ -151,10 +163,10 @@ class _Round:
         """The inverse variance (H,) with which one frame's markers alone show each held value."""
         return self.play_costs / np.maximum(1.0 - play * self.play_costs, 1e-9)
 
-    def play_ratios(self, play: Floats) -> Floats:
-        """Each held value's mean square (H,) over what its variance would make it."""
-        expected = np.maximum(play**2 * self.play_costs, 1e-300)
-        return np.clip(np.mean(self._slack**2, axis=1) / expected, 0.1, 10.0)
+    def play_ratios(self, play: Floats, *, centred: bool) -> Floats:
+        """Each held value's mean square (H,) about rest or its mean, over what is expected."""
+        squares = np.var(self._slack, axis=1) if centred else np.mean(self._slack**2, axis=1)
+        return np.clip(squares / np.maximum(play**2 * self.play_costs, 1e-300), 0.1, 10.0)
 
     def bead_ratios(self) -> Floats:
         """The same (M,) of each marker's miss; 1 where it would hardly show."""
@@ -170,11 +182,12 @@ class _Round:
         return doubts * np.diag(information) < _CONFOUNDED
 
     def geometry_step(
-        self, geometry: Geometry, values: Floats, kept: Bools, count: float
+        self, geometry: Geometry, values: Floats, kept: Bools, count: float, least: float
     ) -> tuple[Floats, Floats]:
         """The next parameters and their resolution, if the frames are worth `count` others.
 
-        Any combination of them of which the motion says too little is left at 0.
+        Any combination of them of which the motion says under `least` times as much as the anatomy
+        is left at 0.
         """
         fit, frames = self._fit, self.state.shape[1]
         moves, worth = geometry.jacobian(fit), count / frames / self._unit
@@ -183,5 +196,5 @@ class _Round:
         forces = self._gaps.reshape(-1, frames).T * fit.weights
         pull = worth * np.einsum("nik,ni->k", moves, forces) + information @ values
         strengths, ways = np.linalg.eigh(information * np.outer(kept, kept))
-        shown = (strengths > _TELLING) / (1.0 + np.abs(strengths))
+        shown = (strengths > least) / (1.0 + np.abs(strengths))
         return kept * (ways @ (shown * (pull @ ways))), (ways * shown * strengths) @ ways.T

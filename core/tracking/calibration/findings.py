@@ -70,14 +70,14 @@ def _moves(estimate: Estimate, block: Block, after: Specimen) -> Iterator[Findin
         return
     bone = joint.parent if block.side == "fixed" else joint.child
     old, new = (_centre(own, joint.name, block.side) for own in (before, after))
-    shift, is_hinge = new[:3, 3] - old[:3, 3], joint.rolls
+    shift, is_hinge = apply(invert(new), old[:3, 3]), joint.rolls
     if is_hinge:
         # Along its own axis a hinge has no place, and about it no direction.
         frame = getattr(before.mechanism(joint), block.side) @ relabelling(joint.order)[0]
         across = (invert(frame) @ old)[:3, :2]
-        resolution, shift = across.T @ resolution @ across, apply(invert(new), old[:3, 3])[:2]
+        resolution = across.T @ resolution @ across
     if block.kind == "shift":
-        title, move = "axis" if is_hinge else "centre", float(np.linalg.norm(shift))
+        title, move = "axis" if is_hinge else "centre", float(np.linalg.norm(shift[: 3 - is_hinge]))
         yield _judged(joint.name, f"{title} in {bone}", move, unit, resolution, SHIFT * chain.scale)
     else:
         turn = max(line_angle(old[:3, k], new[:3, k]) for k in ([2] if is_hinge else range(3)))

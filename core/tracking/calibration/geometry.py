@@ -94,7 +94,7 @@ class Geometry:
     def jacobian(self, fit: Linearised) -> Floats:
         """How the markers move (N, 3M, K) with each parameter."""
         posed, count = fit.posed, fit.state.shape[1]
-        columns = [np.zeros((count, 3 * len(self.chain.markers), 0))]
+        columns: list[Floats] = [np.zeros((count, 3 * len(self.chain.markers), 0))]
         for block in self.blocks:
             link = fit.whole.links[block.link]
             axes, origin = posed.axes[block.link], posed.origins[block.link]

@@ -61,8 +61,8 @@ def sample_of(specimen: Specimen, solutions: Sequence[Solution], noise: float | 
             f"Only {len(whole)} frames are well tracked, and calibrating needs {FEWEST_FRAMES}. "
             "Give a longer trial, or several."
         )
-    rows = sample_rows(len(whole), MOST_FRAMES)
-    observed, state = chain.observed(whole[rows]), state[:, rows]
+    chosen = sample_rows(len(whole), MOST_FRAMES)
+    observed, state = chain.observed(whole[chosen]), state[:, chosen]
     start = np.where(np.isfinite(state), state, chain.neutral)
     seen = np.isfinite(observed[:, 0])
     return Sample(chain, np.nan_to_num(observed), seen, start, pooled(np.array(whites)))

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...anatomy.play import joint_play
 from ...geometry.arrays import Bools, Floats
 from ...geometry.tracks import JointTracks
+from ...geometry.transforms import DOFS
 from ...kinematics.budget import Budget
 from .ambiguity import branch_ambiguity
 from .fitting import Fitted
@@ -46,6 +48,11 @@ class Assessment:
             slack = slack_deviations(problem, evidence.state)
             evidence = replace(evidence, least=np.maximum(evidence.least, slack))
         parts = placed_parts(uncertainty, problem.rows, evidence)
+        specimen = problem.chain.specimen
+        for column, joint in enumerate(specimen.joints.values()):
+            for dof, size in joint_play(specimen, joint).items():
+                if column not in problem.chain.columns:
+                    parts["joints"][:, column, DOFS.index(dof)] = size**2
         return budget_of(uncertainty, parts, bases_of(problem.chain, problem.scatter, given=given))
 
 

@@ -9,13 +9,14 @@ import numpy as np
 from ...geometry.arrays import Floats
 
 _FEW = 64  # Up to this many frames, the cost is in the calls and LAPACK is quicker.
-_NEXT, _LAST = np.array([[1, 2, 0], [2, 0, 1]])
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 
 
 def cross(a: Floats, b: Floats) -> Floats:
     """Cross products of vectors (..., 3, N)."""
     if a.shape[-1] <= 4 * _FEW:
-        return a.take(_NEXT, -2) * b.take(_LAST, -2) - a.take(_LAST, -2) * b.take(_NEXT, -2)
+        ahead: Floats = a.take(_NEXT, axis=-2) * b.take(_LAST, axis=-2)
+        return ahead - a.take(_LAST, axis=-2) * b.take(_NEXT, axis=-2)
     result = np.empty(np.broadcast(a, b).shape)
     for i, j, k in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
         np.multiply(a[..., j, :], b[..., k, :], out=result[..., i, :])

@@ -73,8 +73,9 @@ def choose_branch(
         series = _Series(chain, sample, pool)
     path, (other, close) = series.path, series.rivals()
     for stretch in runs(path != other) if len(flipped) else ():
-        nearest = np.abs(sample.times - np.array(flipped)[:, None]).argmin(axis=1)
-        if ((nearest >= stretch.start) & (nearest < stretch.stop)).any():
+        # A rival touches every frame up to the anchors on either side of it.
+        edges = np.r_[-np.inf, sample.times, np.inf][[stretch.start, stretch.stop + 1]]
+        if any(edges[0] < frame < edges[1] for frame in flipped):
             path[stretch], other[stretch] = other[stretch].copy(), path[stretch].copy()
     start = interpolate(chain, sample.times, pool.states[:, everyone, path], frames.times)
     return Branch(start, anchors, pool.states[:, everyone, other], close)
@@ -87,7 +88,7 @@ def _carried_on(chain: Chain, frames: Frames, pool: Pool, path: Ints) -> tuple[F
     """
     rows = np.arange(len(path))
     chosen, costs = pool.states[:, rows, path], pool.costs[rows, path]
-    beside = np.clip(rows[:, None] + [-1, 1], 0, len(path) - 1)
+    beside: Ints = np.clip(rows[:, None] + np.array([-1, 1]), 0, len(path) - 1)
     turns = np.abs(chain.toward(chosen[:, :-1], chosen[:, 1:])[chain.angular])
     steps = np.r_[0.0, turns.max(axis=0, initial=0.0), 0.0]
     long = np.c_[steps[:-1], steps[1:]] > max(3.0 * np.median(steps), 3.0 * SAME)

@@ -116,7 +116,8 @@ def pool_of(
     scores[rows, columns] += negative_log_prior(chain, states[:, rows, columns], keyed)
     scores[scores > scores.min(axis=1, keepdims=True) + _HOPELESS] = np.inf
     same = np.where(frames.layouts.missing, SAME, min(SAME, 150 * noise))
-    everyone, picks, kept = np.arange(len(costs)), [], []
+    picks: list[Ints] = []
+    everyone, kept = np.arange(len(costs)), []
     while len(picks) < _KEPT and np.isfinite(scores).any():
         picks.append(best := scores.argmin(axis=1))
         kept.append(scores[everyone, best])

@@ -37,7 +37,8 @@ def gap_exchanges(problem: Problem, costs: Floats) -> tuple[Fault, ...]:
     seen, times = problem.frames.goal.weights > 0, problem.frames.times
     if seen.all() and times[-1] - times[0] < len(times):
         return ()
-    points, faults = problem.frames.goal.points.copy(), []
+    points = problem.frames.goal.points.copy()
+    faults: list[Fault] = []
     costs = costs + 30.0 * (problem.scatter.least / problem.chain.scale) ** 2
     pairs = list(combinations(range(len(points)), 2))
     while True:

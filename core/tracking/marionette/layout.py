@@ -153,14 +153,14 @@ def _probes(chain: Chain, reach: float = 1.0) -> Floats:
 
 
 def _is_unique(chain: Chain, tracked: Bools) -> bool:
-    """Whether every marked bone orients itself, or hangs between two that do by a hinge."""
+    """Whether every marked bone orients itself, or hangs between two that do by a firm hinge."""
     own = [tracked & (chain.owner == i) for i in range(len(chain.links))]
     oriented = [not is_line(chain.local[beads]) for beads in own]
     for i, link in enumerate(chain.links):
         if oriented[i] or not chain.below[i] @ tracked:
             continue
         hinged = any(
-            below.parent == i and oriented[j] and len(below.joint.free) <= 1
+            below.parent == i and oriented[j] and len(below.rows) <= 1
             for j, below in enumerate(chain.links)
         )
         if not (hinged and link.parent >= 0 and oriented[link.parent]):

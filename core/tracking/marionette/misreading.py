@@ -74,7 +74,7 @@ def _across(chain: Chain) -> tuple[str, Specimen] | None:
         return None
     specimen, name = chain.specimen, tops[0].fixed_axes
     girdle = specimen.segments[tops[0].parent]
-    if (twin := other_side(name)) not in girdle.axes:
+    if (twin := other_side(name) or "") not in girdle.axes:
         return None
     here, there = girdle.axes[name][:3, 3], girdle.axes[twin][:3, 3]
     normal = np.nan_to_num(normalised(here - there))

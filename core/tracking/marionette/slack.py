@@ -15,6 +15,7 @@ from ...geometry.arrays import Floats
 from ...progress import result_of
 from .ambiguity import apart
 from .branches import choose_branch
+from .layout import layouts_of
 from .problem import Problem
 
 
@@ -26,13 +27,12 @@ def slack_deviations(problem: Problem, state: Floats) -> Floats | float:
     play = {name: {dof: sd for dof, sd in own.items() if sd} for name, own in play.items()}
     noise = float(np.hypot(scatter.least, np.median(scatter.straying * np.isnan(scatter.play))))
     loose = chain.with_play(play, noise)
-    if loose.size == chain.size or frames.layouts.unique.all():
+    layouts = layouts_of(loose, frames.goal.weights > 0)
+    if loose.size == chain.size or layouts.unique.all():
         return 0.0
     keyed = np.full((loose.size, len(frames.times)), np.nan)
     keyed[~loose.held] = frames.keyed[~chain.held]
-    branch = result_of(
-        choose_branch(loose, replace(frames, keyed=keyed, declared=noise / chain.scale))
-    )
-    gaps = apart(chain, state, branch.start, loose) * (~frames.layouts.unique / 2)
-    gaps[..., frames.layouts.missing > 0] = 0.0
+    frames = replace(frames, layouts=layouts, keyed=keyed, declared=noise / chain.scale)
+    branch = result_of(choose_branch(loose, frames))
+    gaps = apart(chain, state, branch.start, loose) * (~layouts.unique & (layouts.missing == 0)) / 2
     return np.moveaxis(gaps, -1, 0) * chain.units

@@ -31,7 +31,7 @@ from .problem import Problem
 from .settings import SolveSettings
 from .smoothing import Filtered, filtered_errors
 from .solution import Solution
-from .warnings import misfit_warnings
+from .warnings import flip_warnings, misfit_warnings
 
 _DEFAULTS = SolveSettings()
 
@@ -93,6 +93,7 @@ def solve_steps(
     assessed = assess(problem, fitted, level, filtered, mistaken)
     yield 0.98, "Placing the bones"
     angles, uncertainty = angles_of_state(problem, fitted.state), assessed.values
+    warnings += flip_warnings(tracks.frames, assessed.ambiguous, settings.flipped)
     bodies = poses_of(specimen, angles)
     measured = replace(angles, values=np.where(np.isfinite(uncertainty), angles.values, np.nan))
     warnings += [*assessed.warnings, *ground_warnings(specimen, measured)]

@@ -59,7 +59,7 @@ def part_variances(evidence: Evidence) -> dict[str, Floats]:
     whole = whole_chain(chain)
     play, wobble = held_variances(whole), _Wobble(whole)
     lasting = (evidence.straying / chain.scale) ** 2
-    parts = {part: np.zeros((count, len(chain.links), 6)) for part in PARTS}
+    parts: dict[str, Floats] = {part: np.zeros((count, len(chain.links), 6)) for part in PARTS}
     expected = np.zeros((2, count))
     for block in blocks(whole, count):
         fit = Linearised(chain, whole, evidence.state[:, block], evidence.weights[:, block])
@@ -93,9 +93,8 @@ def placed_parts(
     """`part_variances` of some of the links, laid out (F, J, 6) as a trial's values are."""
     names = [link.joint.name for link in evidence.chain.links[links]]
     where = np.ix_(rows, [uncertainty.names.index(name) for name in names])
-    parts = {}
+    parts: dict[str, Floats] = {part: np.zeros(uncertainty.values.shape) for part in PARTS}
     for part, own in part_variances(evidence).items():
-        parts[part] = np.zeros(uncertainty.values.shape)
         parts[part][where] = own[:, links]
     return parts
 
@@ -184,7 +183,7 @@ def _excess(costs: Floats, residual_dof: Ints, noise: Floats, lasting: Floats) -
     spare = (residual_dof > 0) & (lasting > 1e-6 * noise)
     excess = np.zeros(len(costs))
     if spare.any():
-        costs, dof, noise, lasting = (own[spare] for own in (costs, residual_dof, noise, lasting))
+        costs, dof, noise, lasting = costs[spare], residual_dof[spare], noise[spare], lasting[spare]
         middle, high = ((costs * dof / chi_square(dof, z) - noise) / lasting for z in (0.0, 1.5))
         excess[:] = usual = max(float(np.median(middle)) - 1.0, 0.0)
         excess[spare] = np.maximum(high - 1.0, usual)

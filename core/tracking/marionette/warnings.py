@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ...errors import listing
-from ...geometry.arrays import Bools, Floats
+from ...geometry.arrays import Bools, Floats, Ints
 from ...geometry.transforms import DOFS
 from ...kinematics.spans import in_words, spans_of
 from .ambiguity import Ambiguity
@@ -112,6 +114,15 @@ def rival_warnings(problem: Problem, ambiguity: Ambiguity) -> list[str]:
         "uncertainty is widened there. Check the pose against the X-rays. Flip to the other "
         "solution if it is wrong, and key a frame to settle it."
     ]
+
+
+def flip_warnings(frames: Ints, ambiguous: Bools, flipped: Sequence[int]) -> list[str]:
+    """Which frames were to be flipped, but are not among the `ambiguous` ones (F,)."""
+    idle = [(frame, frame) for frame in flipped if frame not in frames[ambiguous]]
+    text = (
+        f"No other solution fits about as well in {in_words(idle)}, so nothing was flipped there."
+    )
+    return [text] if idle else []
 
 
 def misfit_warnings(problem: Problem, misses: Floats, poor: Bools) -> list[str]:
