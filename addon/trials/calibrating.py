@@ -47,7 +47,7 @@ def calibrating(
             "verdict": calibration_files.verdict(result),
             "findings": [vars(finding) for finding in result.findings],
             "helical": calibration_files.helical_table(result)[1:],
-            "warnings": result.warnings,
+            "warnings": [text for text in result.warnings if text.partition(": ")[0] not in trials],
         }
     )
     yield from share_of(solving(collection, places), 0.8, 1.0)

@@ -14,6 +14,7 @@ class OSTEORIG_PT_measure(Panel):
     """The distance between two markers or points, and a view in which one bone is still"""
 
     bl_label = "Distances"
+    bl_order = 2
     bl_parent_id = "OSTEORIG_PT_trials"
     bl_options = {"DEFAULT_CLOSED"}
 

@@ -108,8 +108,8 @@ def _solving(layout: UILayout, rig: Rig) -> None:
         figures = (("RMS miss", trial.rms), ("Noise", trial.noise_used))
         rows = [[name, f"{value:.2g} {unit}"] for name, value in figures]
         if (summary := summary_of(rig)) and summary.widest:
-            rows.insert(0, ["Total SD", f"up to {summary.widest[2]:.2g}°"])
-        table(layout, [], rows)
+            rows.insert(0, ["Largest total SD", f"{summary.widest[2]:.2g}°"])
+        table(layout, [], rows, 0.55)
         text = f"Worst Frame: {trial.worst}"
         layout.operator(operators.OSTEORIG_OT_go_to_worst.bl_idname, text=text, icon="VIEWZOOM")
     if count := len(_warnings(trial)):
@@ -154,6 +154,7 @@ class OSTEORIG_PT_salvage(TrialSubpanel):
     """A control for each value that the markers leave open."""
 
     bl_label = "Salvage"
+    bl_order = 1
 
     @classmethod
     def shows(cls, rig: Rig) -> bool:
@@ -214,6 +215,7 @@ class OSTEORIG_PT_bead_fit(TrialSubpanel):
     """Which marker is which bead, and how well each rigid body fits its own."""
 
     bl_label = "Match and Precision"
+    bl_order = 1
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
@@ -235,6 +237,7 @@ class OSTEORIG_PT_solver(TrialSubpanel):
     """The solver's settings for this trial."""
 
     bl_label = "Solver Settings"
+    bl_order = 1
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_rig(self, layout: UILayout, rig: Rig) -> None:

@@ -25,7 +25,6 @@ class OSTEORIG_PT_other_solution(TrialSubpanel):
     """The frames in which the markers fit a second pose, and the way to it."""
 
     bl_label = "Another Solution Fits"
-    bl_order = -1
 
     @classmethod
     def shows(cls, rig: Rig) -> bool:
@@ -107,13 +106,14 @@ class OSTEORIG_PT_uncertainty_bases(RigSubpanel):
     def draw_rig(self, layout: UILayout, rig: Rig) -> None:
         summary = summary_of(rig)
         for part, text in summary.bases.items() if summary else ():
-            paragraph(layout.box(), f"{PARTS[part].title} is {text}.")
+            paragraph(layout.box(), f"{PARTS[part].title}: {text}.")
 
 
 class OSTEORIG_PT_calibration(TrialSubpanel):
     """Calibrating the marionette from its trials, and what that found."""
 
     bl_label = "Calibration"
+    bl_order = 1
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_rig(self, layout: UILayout, rig: Rig) -> None:
@@ -123,7 +123,7 @@ class OSTEORIG_PT_calibration(TrialSubpanel):
             return
         found = json.loads(rig.state.calibration)
         paragraph(layout, found["verdict"])
-        notes(layout, found["warnings"][:3])
+        notes(layout, found["warnings"])
         groups: dict[str, list[Finding]] = {}
         for finding in (Finding(**own) for own in found["findings"]):
             is_joint = finding.subject in rig.specimen.joints

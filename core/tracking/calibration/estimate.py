@@ -25,9 +25,10 @@ from ..marionette.reporting import state_from
 from .geometry import Geometry
 from .sample import Sample
 
-_ROUNDS = 30
-_BOLD = 10
-_SETTLED = 16  # The round after which geometry that the motion does not show is put back.
+# Until the first of these rounds, the geometry explains all that it can, lest play hide its errors.
+# In the second, what the motion does not show is put back. From the third, only play is fitted.
+_BOLD, _SETTLED, _FIXED, _ROUNDS = 12, 18, 26, 36
+_LONGEST_STEP = 1.0
 _FITTING = Tolerances(1e-5, 1e-6, 12)
 _INDEPENDENT = 6.0  # Lasting errors repeat with the pose, so any trial holds only so many of them.
 _TELLING = 3.0  # How many times as much as the anatomy the motion must say, to move anything.
@@ -82,9 +83,11 @@ def estimating(sample: Sample) -> Steps[Estimate]:
             1.0 - white / float(beads.mean()), float(np.max(play * fit.play_costs, initial=0.0))
         )
         count = 1 / ((1 - lasting) / state.shape[1] + lasting / _INDEPENDENT)
-        # Play can hide a large error of geometry, so at first the geometry is free to explain it.
         worth, telling = (count, _TELLING) if turn >= _BOLD else (10.0 * count, 0.0)
-        values, resolution = fit.geometry_step(geometry, values, kept, worth, telling)
+        if turn < _FIXED:
+            wanted, resolution = fit.geometry_step(geometry, values, kept, worth, telling)
+            longest = np.abs(wanted - values).max(initial=0.0)
+            values = kept * (values + (wanted - values) / max(longest / _LONGEST_STEP, 1.0))
         for block in geometry.blocks if turn == _SETTLED else ():
             own = resolution[block.columns, block.columns]
             kept[block.columns] = np.linalg.eigvalsh(own).max(initial=0.0) > _UNSEEN
@@ -190,7 +193,7 @@ class _Round:
         is left at 0.
         """
         fit, frames = self._fit, self.state.shape[1]
-        moves, worth = geometry.jacobian(fit), count / frames / self._unit
+        moves, worth = geometry.jacobian(fit, values), count / frames / self._unit
         flat = moves.reshape(-1, geometry.size) if geometry.size else np.zeros((0, 0))
         information = worth * flat.T @ (fit.misfit @ moves).reshape(flat.shape)
         forces = self._gaps.reshape(-1, frames).T * fit.weights

@@ -44,9 +44,7 @@ def findings_of(estimate: Estimate, after: Specimen) -> list[Finding]:
         joint, ends = link.joint, (link.parent, chain.links.index(link))
         if joint.rolls:
             bare = (chain.links[end].joint.child for end in ends if end not in chain.owner)
-            found += [
-                Finding(joint.name, f"axis direction in {b}", None, None, "deg", LEFT) for b in bare
-            ]
+            found += [Finding(joint.name, f"tilt in {b}", None, None, "deg", LEFT) for b in bare]
     sizes = [
         (name, f"play of {dof}", size, dof in DOFS[3:])
         for (name, dof), size in estimate.play.items()
@@ -81,7 +79,7 @@ def _moves(estimate: Estimate, block: Block, after: Specimen) -> Iterator[Findin
         yield _judged(joint.name, f"{title} in {bone}", move, unit, resolution, SHIFT * chain.scale)
     else:
         turn = max(line_angle(old[:3, k], new[:3, k]) for k in ([2] if is_hinge else range(3)))
-        title = f"{'axis' if is_hinge else 'frame'} direction in {bone}"
+        title = f"tilt in {bone}"
         yield _judged(joint.name, title, turn, "deg", resolution, float(np.degrees(TILT)))
 
 

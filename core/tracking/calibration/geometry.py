@@ -91,8 +91,8 @@ class Geometry:
             )
         return replace(specimen, joints=joints).with_markers(markers)
 
-    def jacobian(self, fit: Linearised) -> Floats:
-        """How the markers move (N, 3M, K) with each parameter."""
+    def jacobian(self, fit: Linearised, values: Floats) -> Floats:
+        """How the markers move (N, 3M, K) with each parameter, in a fit that has these."""
         posed, count = fit.posed, fit.state.shape[1]
         columns: list[Floats] = [np.zeros((count, 3 * len(self.chain.markers), 0))]
         for block in self.blocks:
@@ -114,8 +114,22 @@ class Geometry:
             twists = np.concatenate([0.0 * axes, SHIFT * axes], axis=1)
             if block.kind == "tilt":
                 twists = TILT * np.concatenate([axes, cross(origin, axes)], axis=1)
-            columns.append(fit.motions(sense * twists, np.full(3, block.link)))
+            columns.append(
+                fit.motions(sense * twists, np.full(3, block.link)) @ self._local(block, values)
+            )
         return np.concatenate(columns, axis=2)
+
+    def _local(self, block: Block, values: Floats) -> Floats:
+        """How a frame moves (3, 3), in its own tilted axes, with a block's parameters."""
+        from scipy.spatial.transform import Rotation
+
+        tilt = np.zeros(3)
+        for other in self.blocks:
+            if (other.link, other.side, other.kind) == (block.link, block.side, "tilt"):
+                tilt = values[other.columns] * TILT
+        # A change of a rotation vector acts about axes that are, on average, turned half as far.
+        shares = [[1.0]] if block.kind == "shift" else np.linspace(0.1, 0.9, 5)[:, None]
+        return Rotation.from_rotvec(-tilt * shares).as_matrix().mean(axis=0)
 
 
 def _strains(points: Floats) -> Floats:
