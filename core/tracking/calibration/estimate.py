@@ -45,14 +45,14 @@ class Estimate:
 
     Attributes:
         values: The parameters (K,) of `geometry`.
-        resolution: How much (K, K) of a true change in them the estimate shows: 1 for all of it.
+        doubt: Their covariance (K, K).
         play: By joint and held value, one SD; None where the motion does not determine it.
         marker_play: Likewise, by marker.
     """
 
     geometry: Geometry
     values: Floats
-    resolution: Floats
+    doubt: Floats
     play: dict[tuple[str, str], float | None]
     marker_play: dict[str, float | None]
 
@@ -75,7 +75,7 @@ def estimating(sample: Sample) -> Steps[Estimate]:
         yield turn / _ROUNDS, "Calibrating"
         sizes = dict(zip(starts, np.sqrt(play) * units, strict=True))
         least = float(np.sqrt(beads.min())) * chain.scale
-        loose = chain.with_play(by_joint(sizes), least, geometry.specimen(values))
+        loose = chain.with_play(by_joint(sizes), least, geometry.specimen(geometry.prior @ values))
         state = state if turn else state_from(loose, chain, state)
         fit = _Round(loose, sample, state, beads)
         state, seen = fit.state, fit.visibility(play, usual)
@@ -105,8 +105,8 @@ def estimating(sample: Sample) -> Steps[Estimate]:
     straying = np.where(fit.bead_shares > _SEEN_BEAD, np.sqrt(beads - white) * chain.scale, np.nan)
     return Estimate(
         geometry,
-        values,
-        resolution,
+        geometry.prior @ values,
+        geometry.prior @ (np.eye(geometry.size) - resolution) @ geometry.prior.T,
         {key: _figure(size) for key, size in zip(starts, joints, strict=True)},
         {name: _figure(size) for name, size in zip(chain.markers, straying, strict=True)},
     )
@@ -187,13 +187,17 @@ class _Round:
     def geometry_step(
         self, geometry: Geometry, values: Floats, kept: Bools, count: float, least: float
     ) -> tuple[Floats, Floats]:
-        """The next parameters and their resolution, if the frames are worth `count` others.
+        """The next errors of the anatomy, in SDs, if the frames are worth `count` others.
 
+        Also how much (K, K) of a true change in them that would show.
         Any combination of them of which the motion says under `least` times as much as the anatomy
         is left at 0.
         """
         fit, frames = self._fit, self.state.shape[1]
-        moves, worth = geometry.jacobian(fit, values), count / frames / self._unit
+        moves, worth = (
+            geometry.jacobian(fit, geometry.prior @ values) @ geometry.prior,
+            count / frames / self._unit,
+        )
         flat = moves.reshape(-1, geometry.size) if geometry.size else np.zeros((0, 0))
         information = worth * flat.T @ (fit.misfit @ moves).reshape(flat.shape)
         forces = self._gaps.reshape(-1, frames).T * fit.weights

@@ -40,11 +40,6 @@ def findings_of(estimate: Estimate, after: Specimen) -> list[Finding]:
     """Each joint's geometry and play, and then each bead's."""
     before, chain = estimate.geometry.chain.specimen, estimate.geometry.chain
     found = [own for block in estimate.geometry.blocks for own in _moves(estimate, block, after)]
-    for link in chain.links:
-        joint, ends = link.joint, (link.parent, chain.links.index(link))
-        if joint.rolls:
-            bare = (chain.links[end].joint.child for end in ends if end not in chain.owner)
-            found += [Finding(joint.name, f"tilt in {b}", None, None, "deg", LEFT) for b in bare]
     sizes = [
         (name, f"play of {dof}", size, dof in DOFS[3:])
         for (name, dof), size in estimate.play.items()
@@ -60,11 +55,12 @@ def findings_of(estimate: Estimate, after: Specimen) -> list[Finding]:
 def _moves(estimate: Estimate, block: Block, after: Specimen) -> Iterator[Finding]:
     chain, unit = estimate.geometry.chain, after.unit
     before, joint = chain.specimen, chain.links[block.link].joint
-    resolution = estimate.resolution[block.columns, block.columns]
+    root = estimate.geometry.prior[block.columns]
+    doubts = np.array([root @ root.T, estimate.doubt[block.columns, block.columns]])
     if block.kind == "beads":
         for name in np.array(chain.markers)[chain.owner == block.link].tolist():
             move = float(np.linalg.norm(after.markers[name][1] - before.markers[name][1]))
-            yield _judged(name, "place", move, unit, resolution, BEAD * chain.scale)
+            yield _judged(name, "place", move, unit, doubts, BEAD * chain.scale)
         return
     bone = joint.parent if block.side == "fixed" else joint.child
     old, new = (_centre(own, joint.name, block.side) for own in (before, after))
@@ -73,14 +69,14 @@ def _moves(estimate: Estimate, block: Block, after: Specimen) -> Iterator[Findin
         # Along its own axis a hinge has no place, and about it no direction.
         frame = getattr(before.mechanism(joint), block.side) @ relabelling(joint.order)[0]
         across = (invert(frame) @ old)[:3, :2]
-        resolution = across.T @ resolution @ across
+        doubts = across.T @ doubts @ across
     if block.kind == "shift":
         title, move = "axis" if is_hinge else "centre", float(np.linalg.norm(shift[: 3 - is_hinge]))
-        yield _judged(joint.name, f"{title} in {bone}", move, unit, resolution, SHIFT * chain.scale)
+        yield _judged(joint.name, f"{title} in {bone}", move, unit, doubts, SHIFT * chain.scale)
     else:
         turn = max(line_angle(old[:3, k], new[:3, k]) for k in ([2] if is_hinge else range(3)))
         title = f"tilt in {bone}"
-        yield _judged(joint.name, title, turn, "deg", resolution, float(np.degrees(TILT)))
+        yield _judged(joint.name, title, turn, "deg", doubts, float(np.degrees(TILT)))
 
 
 def _centre(specimen: Specimen, name: str, side: str) -> Floats:
@@ -94,12 +90,12 @@ def _centre(specimen: Specimen, name: str, side: str) -> Floats:
 
 
 def _judged(
-    subject: str, quantity: str, value: float, unit: str, resolution: Floats, expected: float
+    subject: str, quantity: str, value: float, unit: str, doubts: Floats, scale: float
 ) -> Finding:
-    shown = np.linalg.eigvalsh(resolution)
-    if shown.max() <= _HARDLY and value < 1e-3 * expected:
+    """A finding, given its covariance (2, D, D) before and after, in units of `scale`."""
+    shown = 1.0 - np.linalg.eigvals(np.linalg.solve(*doubts)).real
+    if shown.max() <= _HARDLY and value < 1e-3 * scale:
         return Finding(subject, quantity, None, None, unit, LEFT)
-    deviation = expected * float(np.sqrt(max(1.0 - shown.min(), 0.0)))
-    return Finding(
-        subject, quantity, value, deviation, unit, ESTIMATED if shown.min() > _WELL else PARTLY
-    )
+    deviation = scale * float(np.sqrt(max(np.linalg.eigvalsh(doubts[1]).max(), 0.0)))
+    status = ESTIMATED if shown.min() > _WELL else PARTLY
+    return Finding(subject, quantity, value, deviation, unit, status)

@@ -1,7 +1,7 @@
 """What a calibration may move: each joint's functional frames, and the shapes of bead clusters.
 
 A bone's beads never move as a whole, since that would move its ACSs against them and so change
-what the angles mean. Each parameter counts in SDs of what is expected before the motion is seen.
+what the angles mean.
 """
 
 from __future__ import annotations
@@ -12,13 +12,15 @@ import numpy as np
 
 from ...anatomy.specimen import Specimen
 from ...geometry.arrays import Floats
-from ...geometry.transforms import DOFS, relabelling, rigid
-from ...geometry.twists import rigid_motions
+from ...geometry.transforms import DOFS, invert, relabelling, rigid
+from ...geometry.twists import adjoint, rigid_motions
 from ..marionette.batched_linalg import cross
 from ..marionette.chain import Chain
 from ..marionette.linear import Linearised
+from ..marionette.rates import pose_of
 
 SHIFT, TILT, BEAD = 0.06, np.radians(10.0), 0.03  # Lengths are shares of the specimen's size.
+_ARTICULATION = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +43,7 @@ class Block:
 
 
 class Geometry:
-    """The parameters of a chain, all 0 for its own specimen."""
+    """The parameters of a chain, 0 for its own specimen. `prior` is a root of their covariance."""
 
     def __init__(self, chain: Chain) -> None:
         self.chain, self.size = chain, 0
@@ -50,15 +52,35 @@ class Geometry:
             free = set(link.joint.free)
             kinds = ["shift"] * (not free >= set(DOFS[:3])) + ["tilt"] * (not free >= set(DOFS[3:]))
             for kind in kinds if link.parent >= 0 else ():
-                for side, bone in (("fixed", link.parent), ("mobile", i)):
-                    # A bone with no beads is turned by its joints alone, whatever their tilt in it.
-                    if kind == "shift" or bone in chain.owner:
-                        self._add(i, kind, side, np.eye(3))
+                for side in ("fixed", "mobile"):
+                    self._add(i, kind, side, np.eye(3))
             if (own := chain.owner == i).sum() > 1:
                 strains = _strains(chain.local[own])
                 basis = np.zeros((len(own), *strains.shape[1:]))
                 basis[own] = strains
                 self._add(i, "beads", "", basis)
+
+        self.prior = self._prior()
+
+    def _prior(self) -> Floats:
+        """The parameters (K, K) that each of K independent errors of the anatomy gives.
+
+        The articulated pose is nearly one that the joint can take. So an error in a fixed frame
+        takes the mobile frame with it, and that has only a smaller one of its own.
+        """
+        prior, sizes = np.eye(self.size), {"tilt": TILT, "shift": SHIFT}
+        parts = {"tilt": slice(0, 3), "shift": slice(3, 6)}
+        for own in (block for block in self.blocks if block.side == "mobile"):
+            link = self.chain.links[own.link]
+            turn = relabelling(link.joint.order)[0]
+            carried = adjoint(invert(turn.T @ pose_of(link.joint, link.rest) @ turn))
+            prior[own.columns, own.columns] *= _ARTICULATION
+            for other in (b for b in self.blocks if (b.link, b.side) == (own.link, "fixed")):
+                share = sizes[other.kind] / sizes[own.kind]
+                prior[own.columns, other.columns] = (
+                    share * carried[parts[own.kind], parts[other.kind]]
+                )
+        return prior
 
     def _add(self, link: int, kind: str, side: str, basis: Floats) -> None:
         columns = slice(self.size, self.size + basis.shape[-1])
