@@ -9,7 +9,7 @@ os.environ |= dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +24,11 @@ from osteorig.core.synthetic.specimen import synthetic_specimen
 from osteorig.core.tracking.marionette.settings import SolveSettings
 from osteorig.core.tracking.marionette.solve import solve
 from osteorig.core.units import metres_per
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from support import marionettes  # type: ignore[import-not-found]
+
+FRAMES = 5000
 
 
 def first_pose(bodies: BodyTracks) -> dict[str, Floats]:
@@ -46,19 +51,42 @@ def compare_errors(
     print(f"| {label} | {' | '.join(cells)} |", flush=True)
 
 
-def compare_speed(specimen: Specimen) -> None:
+def _chains() -> Iterator[tuple[str, str, Specimen, MarkerTracks]]:
+    """Two chains, each with the paper's layouts and with gaps: the walk, and a livelier limb."""
+    walker, limb = synthetic_specimen().truth, marionettes.random_limb(3)
+    motion = marionettes.random_motion(limb, 3, FRAMES)
+    for layout, gaps in (("six", 0.0), ("five", 0.0), ("four", 0.0), ("six", 0.05)):
+        label = f"{layout} markers" + f", {gaps:.0%} gaps" * bool(gaps)
+        walk = walking_trial(walker, frames=FRAMES, noise=0.1, markers=layout, gaps=gaps)
+        yield "built-in walk", label, walker, walk.markers
+        tracks = marionettes.tracked(limb, motion, layout, noise=0.1)
+        hidden = np.random.default_rng(0).random((FRAMES // 20, len(tracks.names))) < gaps
+        hidden[0] = False  # OpenSim needs a whole first frame.
+        tracks.values[np.repeat(hidden, 20, axis=0)] = np.nan
+        yield "random limb", label, limb, tracks
+
+
+def compare_speed() -> None:
     """Print the least CPU time of three runs of each."""
-    trial = walking_trial(specimen, frames=5000, noise=0.1, markers="six")
-    own, other = [], []
-    for _ in range(3):
-        before = time.process_time()
-        solve(specimen, trial.markers)
-        own.append(time.process_time() - before)
-        other.append(opensim_ik(specimen, trial.markers, first_pose(trial.bodies)).seconds)
     print(
-        f"5,000 six-marker frames: Osteorig's whole solve {min(own):.3f} s, OpenSim's bare loop "
-        f"{min(other):.2f} s: {min(other) / min(own):.1f} times faster"
+        f"| {FRAMES:,} frames | Chain | Solve, s | With the total, s | OpenSim's loop, s | Times |"
     )
+    print("|---|---|---|---|---|---|")
+    for chain, label, specimen, tracks in _chains():
+        times = []
+        for _ in range(3):
+            before = time.process_time()
+            solution = solve(specimen, tracks)
+            solved = time.process_time()
+            assert solution.total_uncertainty is not None
+            whole = time.process_time() - before
+            peer = opensim_ik(specimen, tracks, first_pose(solution.bodies))
+            times.append((solved - before, whole, peer.seconds))
+        own, whole, other = np.min(times, axis=0)
+        ratios = f"{other / own:.1f} ({other / whole:.1f})"
+        print(
+            f"| {label} | {chain} | {own:.3f} | {whole:.3f} | {other:.2f} | {ratios} |", flush=True
+        )
 
 
 def main() -> None:
@@ -78,7 +106,7 @@ def main() -> None:
         tracks = read_points(folder / "subject01_walk1.trc")
         compare_errors("real walk, equal weights", human, tracks, {})
         compare_errors("real walk, the example's weights", human, tracks, weights)
-    compare_speed(specimen)
+    compare_speed()
 
 
 if __name__ == "__main__":

@@ -29,26 +29,38 @@ def animal(kind, seed, frames=400):
     return limb, marionettes.random_motion(limb, seed, frames), marionettes.LAYOUTS, "hip", "knee"
 
 
-def swing(motion, random, count=()):
-    """Smooth series (F, *count) with an SD of 1, nearly in step with the stride."""
+def swing(motion, random, count=(), normal=False):
+    """Smooth series (F, *count) with an SD of 1, nearly in step with the stride.
+
+    They are sine waves, or else `normal`: two harmonics whose sum is normally distributed.
+    """
     speeds, starts = random.uniform(0.8, 1.0, count), random.uniform(0, 1, count)
-    return np.sqrt(2) * np.sin(2 * np.pi * (np.multiply.outer(motion.times, speeds) + starts))
+    turns = 2 * np.pi * (np.multiply.outer(motion.times, speeds) + starts)
+    if not normal:
+        return np.sqrt(2) * np.sin(turns)
+    waves = [
+        0.8 * np.sin(turns),
+        0.8 * np.cos(turns),
+        0.6 * np.sin(2 * turns),
+        0.6 * np.cos(2 * turns),
+    ]
+    return sum(wave * random.normal(size=count) for wave in waves)
 
 
-def loosened(motion, joint, reaches, seed):
-    """The motion with some values of a joint swinging this far each way."""
+def loosened(motion, joint, reaches, seed, normal=False):
+    """The motion with some values of a joint swinging this far each way, or with the same SD."""
     random, values = np.random.default_rng([seed, 11]), motion.values.copy()
     for dof, reach in reaches.items():
         column = motion.names.index(joint), DOFS.index(dof)
-        values[:, *column] += reach / np.sqrt(2) * swing(motion, random)
+        values[:, *column] += reach / np.sqrt(2) * swing(motion, random, (), normal)
     return replace(motion, values=values)
 
 
-def tracked(specimen, motion, names, seed, *, flesh=0.0, noise=NOISE, drift=None):
+def tracked(specimen, motion, names, seed, *, flesh=0.0, noise=NOISE, drift=0.0, normal=False):
     """Tracks of beads that swing on their bones with an SD of `flesh`, and drift (F, M, 3)."""
     random = np.random.default_rng([seed, 12])
     poses = forward(specimen, {name: motion[name] for name in motion.names})
-    strays = flesh * swing(motion, random, (len(names), 3)) + (0 if drift is None else drift)
+    strays = flesh * swing(motion, random, (len(names), 3), normal) + drift
     beads = [specimen.markers[name] for name in names]
     points = [apply(poses[bone], at + strays[:, m]) for m, (bone, at) in enumerate(beads)]
     values = np.stack(points, axis=1) + random.normal(0, noise, strays.shape)
@@ -112,6 +124,19 @@ def _mirror(specimen, motion, names, random, seed):
     return tracks, motion
 
 
+def _other_side(specimen, motion, names, random, seed):
+    """The built-in specimen's left shank under the right one's names; a mirror on other limbs."""
+    if "hip_left" not in specimen.joints:
+        return _mirror(specimen, motion, names, random, seed)
+    left = [name.replace("_right", "_left") for name in names]
+    values = motion.values.copy()
+    for joint in ("hip", "knee"):
+        values[:, motion.names.index(f"{joint}_right")] = motion[f"{joint}_left"]
+    return replace(tracked(specimen, motion, left, seed), names=names), replace(
+        motion, values=values
+    )
+
+
 def _loose_knee(specimen, motion, names, random, seed):
     motion = loosened(motion, motion.names[2], KNEE, seed)
     return tracked(specimen, motion, names, seed, flesh=FLESH * random.random()), motion
@@ -137,6 +162,7 @@ SPOILERS = {
     "swap": (_swap, ["swapped"]),
     "gaps": (_gaps, ["another pose", "miss the marionette"]),
     "mirror": (_mirror, ["mirror image"]),
+    "other side": (_other_side, ["other side", "mirror image"]),
     "loose knee": (_loose_knee, ["miss the marionette", "another pose"]),
     "migration": (_migration, ["migrated", "jumps", "disagree with the scan"]),
     "clean": (_clean, []),
