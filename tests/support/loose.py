@@ -125,9 +125,7 @@ def _mirror(specimen, motion, names, random, seed):
 
 
 def _other_side(specimen, motion, names, random, seed):
-    """The built-in specimen's left shank under the right one's names; a mirror on other limbs."""
-    if "hip_left" not in specimen.joints:
-        return _mirror(specimen, motion, names, random, seed)
+    """The built-in specimen's left shank under the right one's names."""
     left = [name.replace("_right", "_left") for name in names]
     values = motion.values.copy()
     for joint in ("hip", "knee"):
@@ -173,7 +171,8 @@ _STATEMENTS = ("do not determine", "pose leaves", "gimbal lock", "tilted about",
 
 def spoilt(kind, seed):
     """A specimen, its tracks with one kind of fault, the true motion, and its hip and knee."""
-    specimen, motion, layouts, *joints = animal(("walk", "limb")[seed // 3 % 2], seed, 300)
+    limb = ("walk", "limb")[seed // 3 % 2 * (kind != "other side")]
+    specimen, motion, layouts, *joints = animal(limb, seed, 300)
     names, random = layouts[("six", "five", "four")[seed % 3]], np.random.default_rng([seed, 13])
     return specimen, *SPOILERS[kind][0](specimen, motion, names, random, seed), joints
 

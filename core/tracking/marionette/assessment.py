@@ -31,7 +31,7 @@ class Assessment:
     Attributes:
         values: The SDs (F, J, 6) of all the specimen's joints from marker noise.
         ambiguous: The frames (F,) in which another solution fits about as well.
-        strained: Whether the markers miss by more than their beads' own errors explain.
+        strained: Whether the markers miss by more than their jitter explains.
     """
 
     problem: Problem
@@ -85,6 +85,6 @@ def assess(
         values,
         Evidence(chain, state, weights, noise, scatter.straying, fitted.costs, spare, least),
         problem.spread(ambiguous, False),
-        bool(np.mean(fitted.costs) > 1.5 * np.mean(spare) * (scatter.least / chain.scale) ** 2),
+        bool(np.mean(fitted.costs) > 1.5 * np.mean(spare) * (scatter.white / chain.scale) ** 2),
         open_warnings(problem, sizes) + notes,
     )

@@ -22,10 +22,11 @@ from .problem import Problem
 
 @dataclass(frozen=True, eq=False)
 class Diagnosis:
-    """The faulty beads, and a warning if the whole trial seems to be misread."""
+    """The faulty beads, and a warning or a hint if the whole trial seems to be misread."""
 
     faults: tuple[Fault, ...]
-    misread: str
+    misread: str = ""
+    hint: str = ""
 
     def spans(self) -> dict[str, list[Span]]:
         """The bad frames of each faulty bead."""
@@ -47,8 +48,8 @@ def diagnose(problem: Problem, fitted: Fitted, level: NoiseLevel) -> Diagnosis:
     misfit = partial(_misfit_without, problem, fitted.state, float(level.by_frame.min()))
     swaps = gap_exchanges(problem, fitted.costs)
     faults = find_faults(problem, problem.spread(fitted.costs, np.nan), misfit, swaps)
-    sound = np.flatnonzero(~Diagnosis(faults, "").spoilt(problem))
-    return Diagnosis(faults, misreading(problem, fitted, sound))
+    sound = np.flatnonzero(~Diagnosis(faults).spoilt(problem))
+    return Diagnosis(faults, *misreading(problem, fitted, sound))
 
 
 def _misfit_without(

@@ -16,28 +16,38 @@ from .problem import Problem
 from .retrial import CONVINCING, doubts, exchanged, telling_frames
 
 _POOR = 0.012  # A coordinate's miss, over the specimen's size.
-_STRANGE = 2.5
+_STRANGE, _PLAUSIBLE, _HINT = 2.5, 8.0, 0.25
+_MAYBE = (
+    "The trial may be a mirror image of the specimen, or of its other side. With no three beads on "
+    "one bone the markers cannot tell, but reflected it poses the joints nearer to their "
+    "articulated pose. Check one frame against the X-rays."
+)
 _MIRRORED = (
     "The trial seems to be a mirror image of the specimen: it fits far better reflected. An axis "
     "of the cameras' calibration or of the scan may be reversed. Mend that, and solve again."
 )
 
 
-def misreading(problem: Problem, fitted: Fitted, rows: Ints) -> str:
-    """A warning if a trial that fits badly or poses strangely makes far more sense another way.
+def misreading(problem: Problem, fitted: Fitted, rows: Ints) -> tuple[str, str]:
+    """A warning if a trial makes far more sense another way, and a hint if only somewhat more.
 
-    `rows` are the tracked frames in which no bead is known to be at fault.
+    It is put to the test if it fits badly, poses strangely, or has no bone with three beads: then
+    its mirror image fits as well. `rows` are the tracked frames in which no bead is at fault.
     """
     if not len(rows):
-        return ""
+        return "", ""
     chain, frames, rows = problem.chain, problem.frames, telling_frames(problem, rows)
     misses = fitted.costs[rows] / np.maximum(frames.layouts.residual_dof[rows], 1)
     strange = REPEATS * negative_log_prior(chain, fitted.state[:, rows], frames.keyed[:, rows])
     poor = misses.mean() > max(_POOR, 1.5 * frames.declared) ** 2
-    if not poor and np.median(strange) < _STRANGE:
-        return ""
+    suspect = poor or np.median(strange) > _STRANGE
+    if not suspect and (np.bincount(chain.owner).max() > 2 or frames.layouts.missing[rows].any()):
+        return "", ""
     points = frames.goal.points[..., rows]
     mirrored = points * np.array([[-1.0], [1.0], [1.0]])
+    if not suspect:
+        direct, reflected = doubts(problem, [(rows, points), (rows, mirrored)])
+        return "", _MAYBE * bool(reflected < direct - _HINT)
     readings = {"": points, _MIRRORED: mirrored}
     for link in range(len(chain.links)):
         if len(pair := np.flatnonzero(chain.owner == link).tolist()) == 2:
@@ -60,8 +70,8 @@ def misreading(problem: Problem, fitted: Fitted, rows: Ints) -> str:
         )
         found[text] = doubts(problem, [(rows, mirrored)], other)[0]
     likely = [text for text in sorted(found, key=found.__getitem__) if text]
-    likely = [text for text in likely if found[text] < found[""] - CONVINCING]
-    return " Or else: ".join(text for text in likely if found[text] < found[likely[0]] + 2.0)
+    likely = [text for text in likely if found[text] < min(found[""] - CONVINCING, _PLAUSIBLE)]
+    return " Or else: ".join(text for text in likely if found[text] < found[likely[0]] + 2.0), ""
 
 
 def _across(chain: Chain) -> tuple[str, Specimen] | None:

@@ -13,14 +13,17 @@ import numpy as np
 from ...anatomy.play import joint_play
 from ...geometry.arrays import Floats
 from ...progress import result_of
-from .ambiguity import apart
+from .ambiguity import apart, branch_ambiguity
 from .branches import choose_branch
 from .layout import layouts_of
 from .problem import Problem
 
 
 def slack_deviations(problem: Problem, state: Floats) -> Floats | float:
-    """The least SDs (N, L, 6) such that two reach the poses that all the play would give."""
+    """The least SDs (N, L, 6) such that two reach the poses that all the play would give.
+
+    They also reach any rival of those poses.
+    """
     chain, frames, scatter = problem.chain, problem.frames, problem.scatter
     specimen = chain.specimen
     play = {link.joint.name: joint_play(specimen, link.joint) for link in chain.links}
@@ -34,5 +37,6 @@ def slack_deviations(problem: Problem, state: Floats) -> Floats | float:
     keyed[~loose.held] = frames.keyed[~chain.held]
     frames = replace(frames, layouts=layouts, keyed=keyed, declared=noise / chain.scale)
     branch = result_of(choose_branch(loose, frames))
-    gaps = apart(chain, state, branch.start, loose) * (~layouts.unique & (layouts.missing == 0)) / 2
-    return np.moveaxis(gaps, -1, 0) * chain.units
+    gaps = apart(chain, state, branch.start, loose) / 2
+    gaps = np.moveaxis(gaps * (~layouts.unique & (layouts.missing == 0)), -1, 0) * chain.units
+    return np.maximum(gaps, branch_ambiguity(loose, frames, branch, branch.start).wider)

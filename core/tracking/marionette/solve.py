@@ -69,7 +69,7 @@ def solve_steps(
     level = noise_level(problem, fitted.costs, settings.noise)
     found = left = diagnose(problem, fitted, level)
     outcome = " It was set aside in this solve." if settings.set_aside_faults else ""
-    warnings += filter(None, [found.misread])
+    warnings += filter(None, [found.misread, found.hint])
     warnings += [fault.message(specimen.unit) + outcome for fault in found.faults]
     if found.faults and settings.set_aside_faults:
         problem = Problem.of(specimen, without(tracks, found.spans()), settings, keys)

@@ -76,7 +76,7 @@ def part_variances(evidence: Evidence) -> dict[str, Floats]:
         excess = _excess(evidence.costs, evidence.residual_dof, *expected)
         parts["misfit"] = excess[:, None, None] * (parts["beads"] + parts["joints"])
     parts = {part: own * chain.units**2 for part, own in parts.items()}
-    parts["misfit"] += np.where(np.isfinite(evidence.least), evidence.least, 0.0) ** 2
+    parts["misfit"] += np.maximum(evidence.least**2 - sum(parts.values()), 0.0)
     return parts
 
 
