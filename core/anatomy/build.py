@@ -69,7 +69,11 @@ def build_specimen(recipe: Recipe) -> Specimen:
             replace(segment, length=_length(segment, form, given)), given, spec, form
         )
     spacing = {name: j.spacing for name, j in recipe.joints.items() if j.spacing is not None}
-    together = [j for j in joints.values() if j.name not in spacing and _together(j, drafts)]
+    together = [
+        joint
+        for name, joint in joints.items()
+        if name not in spacing and _together(joint, standard.joints.get(name, joint), drafts)
+    ]
     notes = list(recipe.warnings)
     for draft in drafts.values():
         neighbours = _neighbours(draft, drafts, together)
@@ -113,12 +117,15 @@ def _length(segment: Segment, form: Form | None, given: SegmentInput) -> float:
     return float(np.ptp(cloud, axis=0).max()) if len(cloud) else 0.0
 
 
-def _together(joint: Joint, drafts: Mapping[str, _Draft]) -> bool:
-    """Whether a joint's two bones meet, so that each says something about the other's axes."""
+def _together(joint: Joint, usual: Joint, drafts: Mapping[str, _Draft]) -> bool:
+    """Whether a joint's two bones meet, so that each says something about the other's axes.
+
+    That is judged at the axes of the standard's `usual` joint, which the user may have replaced.
+    """
     if joint.parent is None:
         return False
     parent, child = drafts[joint.parent], drafts[joint.child]
-    fixed, mobile = parent.origin(joint.fixed_axes), child.origin(joint.mobile_axes)
+    fixed, mobile = parent.origin(usual.fixed_axes), child.origin(usual.mobile_axes)
     if fixed is None or mobile is None:
         return False
     return bool(np.linalg.norm(fixed - mobile) < checks.reach(joint, parent.segment, child.segment))

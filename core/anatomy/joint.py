@@ -25,14 +25,18 @@ FLEXIONS = {"": 0, "+rz": 1, "-rz": -1}
 class Mechanism:
     """The two frames about which a joint moves, and its six values between them at rest.
 
-    `fixed` is in the parent's mesh coordinates, and `mobile` in the child's. `markers` are those
-    that it was calibrated from.
+    Attributes:
+        fixed, mobile: In the parent's mesh coordinates, and in the child's.
+        placement: `parent_from_child` in the articulated pose from which it was calibrated.
+        drift: For the parent and the child, six twists (2, 6, 6) in mesh coordinates by one SD of
+            which the bone itself may lie off its beads and these frames.
     """
 
     fixed: Floats
     mobile: Floats
     rest: Floats
-    markers: tuple[str, ...] = ()
+    placement: Floats
+    drift: Floats = field(default_factory=lambda: np.zeros((2, 6, 6)))
 
 
 @dataclass(frozen=True, eq=False)

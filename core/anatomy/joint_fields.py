@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..errors import OsteorigError
+from ..geometry.arrays import Floats
 from ..geometry.transforms import DOFS, ORDERS
 from . import fields
 from .joint import FLEXIONS, Joint, Mechanism, ordered_dofs
@@ -41,14 +42,19 @@ def read_play(value: object, where: str) -> dict[str, float]:
 
 
 def _mechanism(value: object, where: str) -> Mechanism:
-    source = fields.table(value, where, ("fixed", "mobile", "rest", "markers"))
-    fixed, mobile = (
-        fields.pose(fields.required(source, key, where), f"{where}.{key}")
-        for key in ("fixed", "mobile")
-    )
-    rest = fields.numbers(fields.required(source, "rest", where), (6,), f"{where}.rest")
+    readers: dict[str, Callable[[Any, str], Floats]] = {
+        "fixed": fields.pose,
+        "mobile": fields.pose,
+        "rest": lambda own, at: fields.numbers(own, (6,), at),
+        "placement": fields.pose,
+        "drift": lambda own, at: fields.numbers(own, (2, 6, 6), at),
+    }
+    source = fields.table(value, where, readers)
     return Mechanism(
-        fixed, mobile, rest, fields.names(source.get("markers", []), f"{where}.markers")
+        *(
+            read(fields.required(source, key, where), f"{where}.{key}")
+            for key, read in readers.items()
+        )
     )
 
 

@@ -217,7 +217,7 @@ def _offset(specimen: Specimen, joint: Joint, parent_name: str, gap: float) -> F
     outward = -apply(invert(fixed), np.mean(centres, axis=0))
     if not joint.condylar:
         return np.array([0.0, 0.0, np.copysign(gap, outward[2])])
-    rule = parent.rules.get(joint.fixed_axes)
+    rule = parent.rules.get(joint.fixed_axes) or parent.rules.get(joint.name)
     condyles = [parent.fits[name] for name in (rule.origin if rule else ()) if name in parent.fits]
     radius = float(np.mean([fit.radius or 0.0 for fit in condyles])) if condyles else 0.0
     return np.eye(3)[shaft] * np.copysign(radius + gap, outward[shaft])

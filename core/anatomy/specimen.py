@@ -151,9 +151,11 @@ class Specimen:
 
     def mechanism(self, joint: Joint) -> Mechanism:
         """What the solver moves a joint about: its two ACSs, unless it has been calibrated."""
-        return joint.functional or Mechanism(
-            self.fixed(joint), self.mobile(joint), self.articulated(joint)
-        )
+        if joint.functional:
+            return joint.functional
+        rest = self.articulated(joint)
+        placement = self.parent_from_child(joint, rest)
+        return Mechanism(self.fixed(joint), self.mobile(joint), rest, placement)
 
     @property
     def markers(self) -> dict[str, tuple[str, Floats]]:

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..fits.result import Fit
 from ..geometry.arrays import Floats
-from ..geometry.transforms import invert, normalised, rigid
-from ..geometry.twists import adjoint, rigid_motions
+from ..geometry.transforms import invert, normalised
+from ..geometry.twists import adjoint
 from .features import axes_of, points_of
 from .specimen import Segment, Specimen
 
@@ -27,28 +27,11 @@ def axes_errors(specimen: Specimen, name: str) -> dict[str, Floats]:
 
 
 def drift(specimen: Specimen, name: str) -> Floats:
-    """The twists (6, K), in mesh coordinates, by which a bone may lie off its calibrated joints.
-
-    A calibration places joints against beads, and cannot show a motion of the bone that moves none
-    of its own. Only the anatomy limits that: each joint's centre and axis are taken to be right to
-    within the standard's default play.
-    """
-    from scipy.linalg import null_space
-
-    segment, usual, size = specimen.segments[name], specimen.definition.play, specimen.size
-    ends = [j for j in specimen.joints.values() if j.parent and name in (j.parent, j.child)]
-    used = [joint.functional.markers for joint in ends if joint.functional]
-    if not used:
-        return np.zeros((6, 0))
-    centres = np.array(
-        [(specimen.mobile if j.child == name else specimen.fixed)(j)[:3, 3] for j in ends]
-    )
-    twists = adjoint(rigid(np.eye(3), centres.mean(axis=0))) * np.repeat([1.0, size], 3)
-    if beads := [at for bead, at in segment.markers.items() if any(bead in own for own in used)]:
-        twists = twists @ null_space(rigid_motions(np.array(beads)) @ twists, 1e-3)
-    shifts = rigid_motions(centres) / max(usual.translation * size, 1e-9 * size)
-    limits = np.vstack([shifts, np.eye(6)[:3] / np.radians(max(usual.rotation, 1e-6))]) @ twists
-    return twists @ np.linalg.cholesky(np.linalg.inv(limits.T @ limits))
+    """The twists (6, K), in mesh coordinates, by which a bone may lie off its calibrated joints."""
+    for joint in specimen.joints.values():
+        if joint.functional and name in (joint.parent, joint.child):
+            return joint.functional.drift[int(name == joint.child)]
+    return np.zeros((6, 0))
 
 
 def fit_errors(segment: Segment) -> dict[str, Floats]:

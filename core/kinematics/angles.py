@@ -66,7 +66,7 @@ def joint_angles(
             )
     stacked = np.stack(list(series.values()), axis=1)
     angles = JointTracks.on(bodies, series, stacked, unit=specimen.unit)
-    notes += [*_dislocation_warnings(specimen, angles), *ground_warnings(specimen, angles)]
+    notes += [*dislocation_warnings(specimen, angles), *ground_warnings(specimen, angles)]
     notes += gimbal_warnings(specimen.jcs, angles)
     return with_zero(specimen, replace(angles, warnings=tuple(notes)), zero)
 
@@ -135,7 +135,7 @@ def jcs_axes(joint: Joint, fixed: Floats, mobile: Floats) -> Floats:
     return axes * joint.signs[3:]
 
 
-def _dislocation_warnings(specimen: Specimen, angles: JointTracks) -> list[str]:
+def dislocation_warnings(specimen: Specimen, angles: JointTracks) -> list[str]:
     """One warning for each joint whose bones are mostly farther apart than any joint's can be."""
     notes = []
     for name, joint in specimen.joints.items():

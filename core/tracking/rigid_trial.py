@@ -1,6 +1,7 @@
 """A specimen's trial from rigid bodies: each segment fitted to its own markers."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -13,10 +14,11 @@ from ..files.cameras import Camera
 from ..geometry.arrays import Floats
 from ..geometry.tracks import BodyTracks, JointTracks, MarkerTracks
 from ..geometry.transforms import DOFS, invert
-from ..kinematics.angles import joint_angles, with_zero
+from ..kinematics.angles import dislocation_warnings, joint_angles, with_zero
 from ..kinematics.budget import LazyBudget
 from ..kinematics.measures import marker_residuals
 from ..kinematics.trial import Source, sources_of
+from .marionette.misreading import MIRRORED
 from .marionette.settings import SolveSettings
 from .marionette.solution import Solution
 from .marionette.solve import solve
@@ -90,6 +92,7 @@ def fit_trial(
         for name in jointed
     }
     notes = [replaced.get(note, note) for note in fit.bodies.warnings]
+    notes += _mirror_warnings(specimen, markers, angles)
     sources = [Source.SOLVED if name in jointed else Source.FITTED for name in bodies.names]
     uncertainty, lent = (
         JointTracks.on(angles, angles.names, spreads),
@@ -110,6 +113,18 @@ def fit_trial(
         faults=(),
         fit=fit,
     )
+
+
+def _mirror_warnings(specimen: Specimen, markers: MarkerTracks, angles: JointTracks) -> list[str]:
+    """Three beads fit their mirror image too, but the bones then meet only if it is reflected."""
+    if not dislocation_warnings(specimen, angles):
+        return []
+    beads = {name: own.markers for name, own in specimen.segments.items() if own.markers}
+    reflected = replace(markers, values=markers.values * [-1.0, 1.0, 1.0])
+    with suppress(OsteorigError):
+        bodies = fit_bodies(reflected, beads, unit=specimen.unit).bodies
+        return [] if dislocation_warnings(specimen, joint_angles(specimen, bodies)) else [MIRRORED]
+    return []
 
 
 def _through_joints(

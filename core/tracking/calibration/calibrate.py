@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...anatomy.calibrated import outdated, without_calibration
 from ...anatomy.features import about
 from ...anatomy.play import with_play
 from ...anatomy.posing import forward, placed
@@ -21,6 +22,7 @@ from ..marionette.settings import SolveSettings
 from ..marionette.solution import Solution
 from ..marionette.solve import solve_steps
 from ..rigid_bodies import fit_bodies
+from .drift import with_drift
 from .estimate import by_joint, estimating, starting_play
 from .findings import LEFT, Finding, findings_of
 from .geometry import SHIFT, TILT
@@ -88,7 +90,7 @@ def calibration_steps(
             f"The specimen has {len(specimen.markers)} markers. Calibrate at most {MOST_MARKERS}."
         )
     first = next(iter(trials.values()))[1]
-    specimen = specimen.with_freedom(first.free)
+    specimen = without_calibration(specimen.with_freedom(first.free), outdated(specimen))
     before = yield from share_of(_solved(specimen, trials), 0.0, 0.1)
     for name, solution in before.items():
         if solution.misread:
@@ -100,12 +102,14 @@ def calibration_steps(
     estimate = yield from share_of(estimating(sample), 0.2, 0.8)
     beads = {name: size for name, size in estimate.marker_play.items() if size is not None}
     result = with_play(estimate.geometry.specimen(estimate.values), by_joint(estimate.play), beads)
+    result = with_drift(result, estimate.misplacing)
     findings = findings_of(estimate, result)
     after = yield from share_of(_solved(result, trials), 0.8, 1.0)
     result = with_functional_axes(result) if functional_axes else result
     helical = {name: _helical(result, solution) for name, solution in after.items()}
     notes = [f"{name}: {text}" for name, own in after.items() for text in own.warnings]
-    notes = [*_doubts(findings, specimen.size), *notes]
+    still = f"{listing(estimate.still)} hardly moved, so nothing is estimated there."
+    notes = [*[still] * bool(estimate.still), *_doubts(findings, specimen.size), *notes]
     return Calibration(result, tuple(findings), helical, (_rms(before), _rms(after)), tuple(notes))
 
 

@@ -22,12 +22,13 @@ from ..marionette.chain import Chain
 from ..marionette.descent import Goal, Tolerances, descend
 from ..marionette.linear import Linearised, whole_chain
 from ..marionette.reporting import state_from
-from .geometry import Geometry
+from .geometry import BEAD, Geometry
 from .sample import Sample
 
-# Until the first of these rounds, the geometry explains all that it can, lest play hide its errors.
-# In the second, what the motion does not show is put back. From the third, only play is fitted.
-_BOLD, _SETTLED, _FIXED, _ROUNDS = 12, 18, 26, 36
+# The rounds in which the beads' shapes are known; the geometry stops explaining all that it can
+# (lest play hide its errors); what the motion does not show is put back; and only play is fitted.
+_SHAPED, _BOLD, _SETTLED, _FIXED, _ROUNDS = 4, 12, 18, 26, 36
+_LEAST_RANGE = np.radians(5.0)
 _LONGEST_STEP = 1.0
 _FITTING = Tolerances(1e-5, 1e-6, 12)
 _INDEPENDENT = 6.0  # Lasting errors repeat with the pose, so any trial holds only so many of them.
@@ -46,6 +47,8 @@ class Estimate:
     Attributes:
         values: The parameters (K,) of `geometry`.
         doubt: Their covariance (K, K).
+        misplacing: By marker, one SD of the error in its place in the scan.
+        still: The joints that hardly moved.
         play: By joint and held value, one SD; None where the motion does not determine it.
         marker_play: Likewise, by marker.
     """
@@ -53,6 +56,8 @@ class Estimate:
     geometry: Geometry
     values: Floats
     doubt: Floats
+    misplacing: dict[str, float]
+    still: list[str]
     play: dict[tuple[str, str], float | None]
     marker_play: dict[str, float | None]
 
@@ -71,6 +76,9 @@ def estimating(sample: Sample) -> Steps[Estimate]:
     )
     values: Floats = np.zeros(geometry.size)
     kept, state = np.ones(geometry.size, bool), sample.state
+    moving = _moving(chain, state)
+    for block in geometry.blocks:
+        kept[block.columns] = moving[block.link] or not block.side
     for turn in range(_ROUNDS):
         yield turn / _ROUNDS, "Calibrating"
         sizes = dict(zip(starts, np.sqrt(play) * units, strict=True))
@@ -84,13 +92,16 @@ def estimating(sample: Sample) -> Steps[Estimate]:
         )
         count = 1 / ((1 - lasting) / state.shape[1] + lasting / _INDEPENDENT)
         worth, telling = (count, _TELLING) if turn >= _BOLD else (10.0 * count, 0.0)
+        if turn == _SHAPED:
+            geometry.loosen(values)
         if turn < _FIXED:
             wanted, resolution = fit.geometry_step(geometry, values, kept, worth, telling)
             longest = np.abs(wanted - values).max(initial=0.0)
             values = kept * (values + (wanted - values) / max(longest / _LONGEST_STEP, 1.0))
         for block in geometry.blocks if turn == _SETTLED else ():
             own = resolution[block.columns, block.columns]
-            kept[block.columns] = np.linalg.eigvalsh(own).max(initial=0.0) > _UNSEEN
+            least = _UNSEEN * (_UNSEEN if block.kind == "cluster" else 1.0)
+            kept[block.columns] = np.linalg.eigvalsh(own).max(initial=0.0) > least
         if turn > 1:
             play = play * fit.play_ratios(play, centred=turn < _BOLD) ** np.minimum(
                 seen / _SEEN_JOINT, 1.0
@@ -98,15 +109,25 @@ def estimating(sample: Sample) -> Steps[Estimate]:
             play = np.clip(play, _LEAST_PLAY**2 * usual, _MOST)
             beads = _evened(chain, np.maximum(beads * fit.bead_ratios(), white))
     known = (seen > _SEEN_JOINT) & (fit.told_apart(play) | (play < usual / 4))
+    known &= moving[loose.link_of[loose.held]]
     # No play is known to be less than its standard error, nor told from the beads' lasting errors.
     blur = max(np.sqrt(0.5 / count), 1.0 - white / beads.mean())
     play = play + blur / np.maximum(fit.sharpness(play), 1 / usual)
     joints = np.where(known, np.sqrt(np.minimum(play, _MOST)) * units, np.nan)
-    straying = np.where(fit.bead_shares > _SEEN_BEAD, np.sqrt(beads - white) * chain.scale, np.nan)
+    straying = np.where(
+        (fit.bead_shares > _SEEN_BEAD) & moving.any(), np.sqrt(beads - white) * chain.scale, np.nan
+    )
+    found, doubt = geometry.prior @ values, np.eye(geometry.size) - resolution
     return Estimate(
         geometry,
-        geometry.prior @ values,
-        geometry.prior @ (np.eye(geometry.size) - resolution) @ geometry.prior.T,
+        found,
+        geometry.prior @ doubt @ geometry.prior.T,
+        dict(zip(chain.markers, geometry.misplacing(found) * BEAD * chain.scale, strict=True)),
+        [
+            link.joint.name
+            for link, own in zip(chain.links, moving, strict=True)
+            if link.parent >= 0 and not own
+        ],
         {key: _figure(size) for key, size in zip(starts, joints, strict=True)},
         {name: _figure(size) for name, size in zip(chain.markers, straying, strict=True)},
     )
@@ -128,6 +149,16 @@ def by_joint(sizes: Mapping[tuple[str, str], float | None]) -> dict[str, dict[st
     for (name, dof), size in sizes.items():
         play.setdefault(name, {}).update({} if size is None else {dof: size})
     return play
+
+
+def _moving(chain: Chain, state: Floats) -> Bools:
+    """Which links (L,) turn enough to show their play. A root or a fixed joint goes by the rest."""
+    turns = chain.toward(np.repeat(state[:, :1], state.shape[1], axis=1), state)
+    ranges = np.ptp(np.percentile(turns, [5, 95], axis=1), axis=0)
+    own = chain.angular & ~chain.held & ~chain.rooted
+    turning = np.isin(np.arange(len(chain.links)), chain.link_of[own])
+    moved = np.isin(np.arange(len(chain.links)), chain.link_of[own & (ranges > _LEAST_RANGE)])
+    return np.where(turning, moved, moved.any() or not turning.any())
 
 
 def _evened(chain: Chain, variances: Floats) -> Floats:

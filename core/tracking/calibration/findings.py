@@ -57,7 +57,9 @@ def _moves(estimate: Estimate, block: Block, after: Specimen) -> Iterator[Findin
     before, joint = chain.specimen, chain.links[block.link].joint
     root = estimate.geometry.prior[block.columns]
     doubts = np.array([root @ root.T, estimate.doubt[block.columns, block.columns]])
-    if block.kind == "beads":
+    if block.kind == "cluster" or not len(root):
+        return
+    if block.kind == "shape":
         for name in np.array(chain.markers)[chain.owner == block.link].tolist():
             move = float(np.linalg.norm(after.markers[name][1] - before.markers[name][1]))
             yield _judged(name, "place", move, unit, doubts, BEAD * chain.scale)

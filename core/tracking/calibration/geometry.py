@@ -1,7 +1,7 @@
-"""What a calibration may move: each joint's functional frames, and the shapes of bead clusters.
+"""What a calibration may move: each joint's functional frames, and the beads.
 
-A bone's beads never move as a whole, since that would move its ACSs against them and so change
-what the angles mean.
+A bone's beads move as a whole only as far as the errors in their shape suggest, since that moves
+them against its ACSs.
 """
 
 from __future__ import annotations
@@ -29,7 +29,8 @@ class Block:
 
     Attributes:
         link: The index of the joint's link, or of the link that carries the beads.
-        kind: "shift" or "tilt" of a functional frame, along its own axes; or "beads".
+        kind: "shift" or "tilt" of a functional frame, along its own axes; the "shape" of a
+            bone's beads, or their "cluster" as a whole.
         side: "fixed" or "mobile", for a frame.
         columns: Which of all the parameters they are.
         basis: For beads, their shifts (M, 3, K) along their link's axes for each parameter.
@@ -54,13 +55,29 @@ class Geometry:
             for kind in kinds if link.parent >= 0 else ():
                 for side in ("fixed", "mobile"):
                     self._add(i, kind, side, np.eye(3))
-            if (own := chain.owner == i).sum() > 1:
-                strains = _strains(chain.local[own])
-                basis = np.zeros((len(own), *strains.shape[1:]))
-                basis[own] = strains
-                self._add(i, "beads", "", basis)
-
+            if (own := chain.owner == i).any():
+                for kind, shifts in zip(
+                    ("shape", "cluster"), _shifts(chain.local[own]), strict=True
+                ):
+                    basis = np.zeros((len(own), *shifts.shape[1:]))
+                    basis[own] = shifts
+                    self._add(i, kind, "", basis)
         self.prior = self._prior()
+        self.loosen(np.zeros(self.size))
+
+    def misplacing(self, values: Floats) -> Floats:
+        """One SD (M,) of each bead's place, over `BEAD`, as these errors of shape suggest."""
+        shapes = {b.link: values[b.columns] ** 2 for b in self.blocks if b.kind == "shape"}
+        every = np.concatenate(list(shapes.values()))
+        own = [shapes[link].sum() / max(len(shapes[link]), 1) for link in self.chain.owner]
+        return np.sqrt(np.maximum(own, every.sum() / max(len(every), 1)))
+
+    def loosen(self, values: Floats) -> None:
+        """Expect each cluster to be as far out as its beads are."""
+        sizes = dict(zip(self.chain.owner, self.misplacing(values), strict=True))
+        for block in (block for block in self.blocks if block.kind == "cluster"):
+            count = block.basis.shape[-1]
+            self.prior[block.columns, block.columns] = sizes[block.link] * np.eye(count)
 
     def _prior(self) -> Floats:
         """The parameters (K, K) that each of K independent errors of the anatomy gives.
@@ -96,7 +113,7 @@ class Geometry:
         for block in (block for block in self.blocks if values[block.columns].any()):
             joint, own = joints[chain.links[block.link].joint.name], values[block.columns]
             turn = relabelling(joint.order)[0][:3, :3]
-            if block.kind == "beads":
+            if not block.side:
                 axes = specimen.mechanism(specimen.joints[joint.name]).mobile[:3, :3] @ turn
                 for name, shift in zip(chain.markers, block.basis @ own, strict=True):
                     bone, point = markers[name]
@@ -107,10 +124,7 @@ class Geometry:
                 change = rigid(Rotation.from_rotvec(turn @ own * TILT).as_matrix())
             before = specimen.mechanism(joint)
             moved = {block.side: getattr(before, block.side) @ change}
-            anchors = tuple(dict.fromkeys([*before.markers, *chain.markers]))
-            joints[joint.name] = replace(
-                joint, functional=replace(before, **moved, markers=anchors)
-            )
+            joints[joint.name] = replace(joint, functional=replace(before, **moved))
         return replace(specimen, joints=joints).with_markers(markers)
 
     def jacobian(self, fit: Linearised, values: Floats) -> Floats:
@@ -120,7 +134,7 @@ class Geometry:
         for block in self.blocks:
             link = fit.whole.links[block.link]
             axes, origin = posed.axes[block.link], posed.origins[block.link]
-            if block.kind == "beads":
+            if not block.side:
                 moves = np.einsum("mak,ain->nmik", block.basis * BEAD, axes)
                 columns.append(moves.reshape(count, -1, moves.shape[-1]))
                 continue
@@ -154,9 +168,8 @@ class Geometry:
         return Rotation.from_rotvec(-tilt * shares).as_matrix().mean(axis=0)
 
 
-def _strains(points: Floats) -> Floats:
-    """Orthonormal shifts (M, 3, K) of points (M, 3) that hold no motion of them all together."""
-    from scipy.linalg import null_space
-
-    motions = rigid_motions(points - points.mean(axis=0))
-    return null_space(motions.T, 1e-6).reshape(len(points), 3, -1)
+def _shifts(points: Floats) -> tuple[Floats, Floats]:
+    """Orthonormal shifts (M, 3, K) of points (M, 3): those of their shape, and of them as one."""
+    ways, sizes, _ = np.linalg.svd(rigid_motions(points - points.mean(axis=0)))
+    whole, ways = int(np.sum(sizes > 1e-6)), ways.reshape(len(points), 3, -1)
+    return ways[..., whole:], ways[..., :whole]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...geometry.arrays import Bools, Floats, Ints
+from ...geometry.runs import runs
 from .batched_linalg import wrap
 from .branches import Branch
 from .chain import Chain
@@ -24,7 +25,7 @@ class Ambiguity:
         least: The least SDs (N, L, 6), in the specimen's unit and degrees, such that two of them
             reach a close rival, or reach the chosen branch from a frame that has left that.
         wider: The same, and such that three reach a rival that is less close.
-        frames: Those (N,) in which it is a distant one.
+        frames: Those (N,) of each stretch in which it is ever a distant one.
         links: Those that it then moves.
     """
 
@@ -57,7 +58,10 @@ def branch_ambiguity(chain: Chain, frames: Frames, branch: Branch, state: Floats
     ambiguous = ambiguous[left.max(axis=0, initial=0.0) > _SEPARATE]
     away = apart(chain, state[:, ambiguous], branch.start[:, ambiguous])
     least[..., ambiguous] = np.maximum(least[..., ambiguous], away / 2)
-    touched = distant.any(axis=0)[[before, after]].any(axis=0)
+    rivalled = branch.rivalled.copy()
+    for stretch in runs(rivalled):
+        rivalled[stretch] = distant[:, stretch].any()
+    touched = rivalled[[before, after]].any(axis=0)
     close, wider = np.moveaxis(least, -1, 1) * chain.units
     return Ambiguity(close, wider, touched, np.flatnonzero(distant.any(axis=1)))
 

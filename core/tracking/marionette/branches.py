@@ -39,12 +39,13 @@ class Branch:
         start: A state (P, N) near it in every frame.
         anchors: The frames (A,) that were searched.
         rival: For each, another state (P, A); the chosen one where there is none about as likely.
-        close: Whether that one (A,) is all but as likely.
+        rivalled: Whether there is one (A,), and `close` whether it is all but as likely.
     """
 
     start: Floats
     anchors: Ints
     rival: Floats
+    rivalled: Bools
     close: Bools
 
 
@@ -78,7 +79,7 @@ def choose_branch(
         if any(edges[0] < frame < edges[1] for frame in flipped):
             path[stretch], other[stretch] = other[stretch].copy(), path[stretch].copy()
     start = interpolate(chain, sample.times, pool.states[:, everyone, path], frames.times)
-    return Branch(start, anchors, pool.states[:, everyone, other], close)
+    return Branch(start, anchors, pool.states[:, everyone, other], path != other, close)
 
 
 def _carried_on(chain: Chain, frames: Frames, pool: Pool, path: Ints) -> tuple[Floats, Bools]:

@@ -22,7 +22,7 @@ _MAYBE = (
     "one bone the markers cannot tell, but reflected it poses the joints nearer to their "
     "articulated pose. Check one frame against the X-rays."
 )
-_MIRRORED = (
+MIRRORED = (
     "The trial seems to be a mirror image of the specimen: it fits far better reflected. An axis "
     "of the cameras' calibration or of the scan may be reversed. Mend that, and solve again."
 )
@@ -48,7 +48,7 @@ def misreading(problem: Problem, fitted: Fitted, rows: Ints) -> tuple[str, str]:
     if not suspect:
         direct, reflected = doubts(problem, [(rows, points), (rows, mirrored)])
         return "", _MAYBE * bool(reflected < direct - _HINT)
-    readings = {"": points, _MIRRORED: mirrored}
+    readings = {"": points, MIRRORED: mirrored}
     for link in range(len(chain.links)):
         if len(pair := np.flatnonzero(chain.owner == link).tolist()) == 2:
             first, second = (chain.markers[column] for column in pair)

@@ -15,15 +15,13 @@ from ...geometry.arrays import Floats
 from ...progress import result_of
 from .ambiguity import apart, branch_ambiguity
 from .branches import choose_branch
-from .layout import layouts_of
+from .layout import layouts_of, unit_variances
+from .precision import WIDEST
 from .problem import Problem
 
 
 def slack_deviations(problem: Problem, state: Floats) -> Floats | float:
-    """The least SDs (N, L, 6) such that two reach the poses that all the play would give.
-
-    They also reach any rival of those poses.
-    """
+    """The least SDs (N, L, 6): the RMS distance to the poses that all the play would allow."""
     chain, frames, scatter = problem.chain, problem.frames, problem.scatter
     specimen = chain.specimen
     play = {link.joint.name: joint_play(specimen, link.joint) for link in chain.links}
@@ -37,6 +35,7 @@ def slack_deviations(problem: Problem, state: Floats) -> Floats | float:
     keyed[~loose.held] = frames.keyed[~chain.held]
     frames = replace(frames, layouts=layouts, keyed=keyed, declared=noise / chain.scale)
     branch = result_of(choose_branch(loose, frames))
-    gaps = apart(chain, state, branch.start, loose) / 2
-    gaps = np.moveaxis(gaps * (~layouts.unique & (layouts.missing == 0)), -1, 0) * chain.units
-    return np.maximum(gaps, branch_ambiguity(loose, frames, branch, branch.start).wider)
+    vague = unit_variances(loose, branch.start, frames.goal.weights)[0] * frames.declared**2
+    sizes = np.hypot(apart(chain, state, branch.start, loose), np.minimum(np.sqrt(vague), WIDEST))
+    sizes = np.moveaxis(sizes * (~layouts.unique & (layouts.missing == 0)), -1, 0) * chain.units
+    return np.maximum(sizes, branch_ambiguity(loose, frames, branch, branch.start).wider)

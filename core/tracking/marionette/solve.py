@@ -8,7 +8,9 @@ from functools import partial
 
 import numpy as np
 
+from ...anatomy.calibrated import outdated, without_calibration
 from ...anatomy.specimen import Specimen
+from ...errors import listing
 from ...geometry.arrays import Floats
 from ...geometry.tracks import BodyTracks, JointTracks, MarkerTracks, clocks_differ
 from ...kinematics.angles import gimbal_warnings, ground_warnings, with_zero
@@ -57,11 +59,17 @@ def solve_steps(
     specimen: Specimen, tracks: MarkerTracks, settings: SolveSettings = _DEFAULTS
 ) -> Steps[Solution]:
     """`solve` in short chunks, for a modal operator. Closing the generator cancels it."""
-    specimen = specimen.with_freedom(settings.free)
+    stale = outdated(specimen)
+    specimen = without_calibration(specimen.with_freedom(settings.free), stale)
     keys = read_keys(specimen, settings.keys, settings.zero)
     tracks = usable_tracks(specimen, tracks, settings)
     keyed = bool(keys.values)
     warnings = [*tracks.warnings, *collinear_warnings(specimen, tracks.names, keyed=keyed)]
+    if stale:
+        warnings.append(
+            f"The articulated pose of {listing(stale)} has changed since it was calibrated, so it "
+            "turns about its ACSs again. Calibrate again."
+        )
     if isinstance(settings.keys, JointTracks) and clocks_differ(settings.keys, tracks):
         warnings.append("The keys' times are not the trial's. They were matched by frame number.")
     problem = Problem.of(specimen, tracks, settings, keys)

@@ -124,7 +124,7 @@ def bases_of(chain: Chain, scatter: Scatter, *, given: bool) -> dict[str, str]:
     """Where each part's figures came from, in words. `given` is whether the noise was."""
     specimen, declared = chain.specimen, np.isfinite(scatter.play)
     groups = {
-        "declared": declared,
+        "declared or calibrated": declared,
         "estimated from the distances between beads": scatter.estimated,
         "assumed": ~declared & ~scatter.estimated,
     }
@@ -154,7 +154,7 @@ def axes_basis(specimen: Specimen, segments: list[str]) -> str:
     parts = {
         "estimated from the patches of": patched,
         "not included, for want of fitted patches, for": others,
-        "assumed, as it had too few beads to place its calibrated joints, for": adrift,
+        "with what a calibration leaves open of the place of": adrift,
     }
     return "; ".join(f"{words} {listing(own, 4)}" for words, own in parts.items() if own)
 
@@ -169,7 +169,7 @@ def _joint_basis(specimen: Specimen, names: list[str]) -> str:
                 if (dof in joint.play) == declared and (declared or size)
             ]
             group += [f"{joint.name} ({', '.join(sizes)})"] if sizes else []
-    titles = {True: "declared", False: f"assumed ({specimen.definition.play.source})"}
+    titles = {True: "declared or calibrated", False: f"assumed ({specimen.definition.play.source})"}
     found = [f"{titles[key]}: {', '.join(own)}" for key, own in groups.items() if own]
     return "; ".join(found) or "none: no value is held"
 
