@@ -69,8 +69,8 @@ def export_opensim(
         found := [n for n, joint in specimen.joints.items() if joint.functional]
     ):
         notes.append(
-            f"The model turns {listing(found)} about the ACSs, not the calibrated centres and axes. "
-            "For those, calibrate with functional axes."
+            f"The model turns {listing(found)} about the ACSs, not the calibrated centres and "
+            "axes. For those, calibrate with functional axes."
         )
     meshes = _mesh_files(specimen, notes) if meshes is None else meshes
     rate = next((tracks.rate for tracks in (motion, markers) if tracks and tracks.rate), None)

@@ -7,7 +7,7 @@ import numpy as np
 from osteorig.core.anatomy.play import with_play
 from osteorig.core.anatomy.posing import forward
 from osteorig.core.geometry.tracks import MarkerTracks
-from osteorig.core.geometry.transforms import DOFS, apply
+from osteorig.core.geometry.transforms import DOFS, apply, pose_from_values
 from osteorig.core.synthetic.motion import walking_trial
 from osteorig.core.synthetic.specimen import LAYOUTS, synthetic_specimen
 from support import marionettes
@@ -65,6 +65,21 @@ def tracked(specimen, motion, names, seed, *, flesh=0.0, noise=NOISE, drift=0.0,
     points = [apply(poses[bone], at + strays[:, m]) for m, (bone, at) in enumerate(beads)]
     values = np.stack(points, axis=1) + random.normal(0, noise, strays.shape)
     return MarkerTracks(names, values, motion.frames, motion.rate, specimen.unit)
+
+
+def misbuilt(limb):
+    """A random limb whose hip centre is 2 mm out, and whose knee axis is 2 mm and 6 degrees out."""
+    segments = dict(limb.segments)
+    for bone, axes, values in (
+        ("girdle", "hip", [2, -1, 1, 0, 0, 0]),
+        ("thigh", "hip", [1, 1.5, 0, 0, 0, 0]),
+        ("thigh", "knee", [1, 2, 0, 5, -4, 0]),
+    ):
+        own = segments[bone].axes
+        segments[bone] = replace(
+            segments[bone], axes={**own, axes: own[axes] @ pose_from_values(values)}
+        )
+    return replace(limb, segments=segments)
 
 
 def declared(specimen, knee, names, *, flesh=FLESH, reaches=KNEE):
