@@ -90,7 +90,7 @@ def test_frames_that_fit_badly_are_named_even_if_they_are_most(last):
         solve(SPECIMEN, loose.tracked(SPECIMEN, motion, LAYOUTS["six"], 0)), "fits badly"
     )
     first, end = map(int, text.partition("frames ")[2].partition(":")[0].split(",")[0].split("-"))
-    assert 110 <= first < 135 and last - 25 < end <= last
+    assert 110 <= first < 130 and last - 20 < end <= last
 
 
 def test_the_other_solution_is_named_widened_flipped_and_settled():

@@ -69,7 +69,7 @@ def test_an_edited_angle_has_no_total(rig, tmp_path):
     loose_walk(rig, tmp_path)
     solve_trial(rig.collection)
     bpy.context.scene.frame_set(10)
-    set_values(rig, {"knee_right": {"rz": 50.0}})
+    set_values(rig, "knee_right", rz=50.0)
     key_pose(rig, ["knee_right"])
     total = exported(rig, tmp_path, "total_uncertainty").column("knee_right", "rz")
     assert np.flatnonzero(np.isinf(total)).tolist() == [9]

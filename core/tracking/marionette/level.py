@@ -15,7 +15,7 @@ from .warnings import model_warnings
 
 _FINEST = 1e-8  # Of the specimen's size, so that only a fixed value has no uncertainty.
 _ROUNDING = 1e-6
-_GROSS = 0.01
+_GROSS = 0.005
 _USUAL_METRES = 1e-4
 _FEWEST_SPARE = 8
 

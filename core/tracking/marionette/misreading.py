@@ -41,15 +41,13 @@ def misreading(problem: Problem, fitted: Fitted, rows: Ints) -> tuple[str, str]:
     strange = REPEATS * negative_log_prior(chain, fitted.state[:, rows], frames.keyed[:, rows])
     poor = misses.mean() > max(_POOR, 1.5 * frames.declared) ** 2
     suspect = poor or np.median(strange) > _STRANGE
-    if not suspect and (np.bincount(chain.owner).max() > 2 or frames.layouts.missing[rows].any()):
+    blind = np.bincount(chain.owner).max() < 3 and not frames.layouts.missing[rows].any()
+    if not (suspect or blind):
         return "", ""
     points = frames.goal.points[..., rows]
     mirrored = points * np.array([[-1.0], [1.0], [1.0]])
-    if not suspect:
-        direct, reflected = doubts(problem, [(rows, points), (rows, mirrored)])
-        return "", _MAYBE * bool(reflected < direct - _HINT)
     readings = {"": points, MIRRORED: mirrored}
-    for link in range(len(chain.links)):
+    for link in range(len(chain.links)) if suspect else ():
         if len(pair := np.flatnonzero(chain.owner == link).tolist()) == 2:
             first, second = (chain.markers[column] for column in pair)
             text = (
@@ -60,7 +58,7 @@ def misreading(problem: Problem, fitted: Fitted, rows: Ints) -> tuple[str, str]:
     found = dict(
         zip(readings, doubts(problem, [(rows, p) for p in readings.values()]), strict=True)
     )
-    if across := _across(chain):
+    if suspect and (across := _across(chain)):
         side, specimen = across
         other = chain.with_play(declared_play(specimen), problem.scatter.least, specimen)
         text = (
@@ -71,7 +69,10 @@ def misreading(problem: Problem, fitted: Fitted, rows: Ints) -> tuple[str, str]:
         found[text] = doubts(problem, [(rows, mirrored)], other)[0]
     likely = [text for text in sorted(found, key=found.__getitem__) if text]
     likely = [text for text in likely if found[text] < min(found[""] - CONVINCING, _PLAUSIBLE)]
-    return " Or else: ".join(text for text in likely if found[text] < found[likely[0]] + 2.0), ""
+    if likely:
+        return " Or else: ".join(t for t in likely if found[t] < found[likely[0]] + 2.0), ""
+    hinted = found[MIRRORED] < min(max(found[""], float(strange.mean())) - _HINT, _STRANGE)
+    return "", _MAYBE * bool(blind and hinted)
 
 
 def _across(chain: Chain) -> tuple[str, Specimen] | None:
