@@ -9,7 +9,7 @@ import numpy as np
 
 from osteorig.core.geometry.mesh import join_meshes
 from osteorig.core.geometry.transforms import wrapped
-from osteorig.core.study.planner import PlanSettings, plan_beads
+from osteorig.core.study.planner import PlanSettings, Prediction, plan_beads
 from osteorig.core.synthetic.motion import walking_trial
 from osteorig.core.synthetic.specimen import LAYOUTS, synthetic_specimen
 from osteorig.core.tracking.marionette.solve import solve
@@ -32,8 +32,8 @@ def main() -> None:
     for title, robust in (("Best six", False), ("Best robust six", True)):
         settings = PlanSettings(noise=NOISE, sites=sites, beads=6, robust=robust)
         cases[f"{title} of {len(sites):,} vertices"] = settings
-    print("| Layout | Predicted overall SD | RMS error of a solve | CPU time to plan |")
-    print("|---|---|---|---|")
+    print("| Layout | Overall SD | From noise | RMS error of a solve | CPU time to plan |")
+    print("|---|---|---|---|---|")
     for title, settings in cases.items():
         before = time.process_time()
         plan = plan_beads(made.truth, motion, settings)
@@ -43,7 +43,8 @@ def main() -> None:
         solved = solve(specimen, trial.markers).angles
         errors = wrapped([solved.column(*a) - trial.angles.column(*a) for a in plan.angles])
         rms = np.sqrt(np.mean(errors**2))
-        print(f"| {title} | {best.overall:.2f}° | {rms:.2f}° | {seconds:.1f} s |")
+        alone = Prediction(best.beads, best.from_noise, best.from_noise).overall
+        print(f"| {title} | {best.overall:.1f}° | {alone:.2f}° | {rms:.2f}° | {seconds:.1f} s |")
 
 
 if __name__ == "__main__":

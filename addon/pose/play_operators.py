@@ -48,7 +48,8 @@ class OSTEORIG_OT_edit_play(NeedsAxes):
         paragraph(
             layout,
             "A ticked value is declared: the solver lets it stray that far. An unticked one is "
-            "assumed, and widens the uncertainty only.",
+            "assumed, and widens the uncertainty only. Once any joint declares play, no "
+            "translation is assumed.",
         )
 
     def run(self, context: Context) -> None:

@@ -44,9 +44,21 @@ def assumed_play(specimen: Specimen, joint: Joint, dof: str) -> float:
     return own.get(dof, general)
 
 
+def holds_translations(specimen: Specimen) -> bool:
+    """Whether the specimen describes its joints' play itself, so that no translation is assumed.
+
+    A calibration does not: it lists what the motion showed, and leaves the rest to be assumed.
+    """
+    joints = specimen.joints.values()
+    return bool(declared_play(specimen)) and not any(joint.functional for joint in joints)
+
+
 def joint_play(specimen: Specimen, joint: Joint) -> dict[str, float]:
     """The play of each of a joint's held values, declared or else assumed."""
-    return {dof: joint.play.get(dof, assumed_play(specimen, joint, dof)) for dof in held(joint)}
+    sizes = {dof: assumed_play(specimen, joint, dof) for dof in held(joint)}
+    if holds_translations(specimen):
+        sizes |= {dof: 0.0 for dof in sizes if dof[0] == "t"}
+    return {dof: joint.play.get(dof, size) for dof, size in sizes.items()}
 
 
 def assumed_bead_play(specimen: Specimen) -> float:

@@ -27,7 +27,7 @@ PARTS = {
         "Joint play", "Track three beads on each bone, or declare or calibrate the joints' play."
     ),
     "axes": Part("Axes", "Give the patches more of each joint surface."),
-    "misfit": Part("Misfit", "See the warnings: the markers fit badly, or fit another pose too."),
+    "misfit": Part("Misfit", "Heed any warning. Then calibrate, or track more beads."),
 }
 """All but the first persist through a trial, so neither filtering nor averaging reduces them."""
 CAVEAT = (

@@ -1,11 +1,13 @@
 """The bead planner: where to put a given number of beads, and what losing one would cost."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
+from typing import TypeVar
 
 import numpy as np
 
+from ..anatomy.play import bead_play
 from ..anatomy.specimen import Specimen
 from ..errors import OsteorigError, listing, unknown
 from ..geometry.arrays import Bools, Floats
@@ -26,6 +28,8 @@ MOST_SITES_PER_SEGMENT = 150
 MOST_BEADS = 60
 _FARTHEST = 2.5  # Times the specimen's size.
 _RANKED = 10
+_AS_GOOD = 1.03
+_Item = TypeVar("_Item")
 MOST_POSES = 200
 _SEARCH_POSES = 24
 
@@ -126,7 +130,7 @@ class PlanSettings:
 def plan_beads(specimen: Specimen, motion: JointTracks, settings: PlanSettings) -> Plan:
     """Rank the ten best layouts by the total uncertainty of the angles that they give.
 
-    They are chosen from the thirty in which marker noise does least harm.
+    They are chosen from the thirty in which noise and declared bead play do least harm.
     `motion` holds poses like those to be recorded, counted from the reference pose.
     """
     return finish(plan_steps(specimen, motion, settings), "Planning")
@@ -145,6 +149,8 @@ def plan_steps(specimen: Specimen, motion: JointTracks, settings: PlanSettings) 
     count = _bead_count(settings.beads, len(specimen.markers), len(keep))
     poses = _sample_poses(specimen, motion)
     model = sensitivity(specimen, _evenly(poses.names, poses.values, _SEARCH_POSES))
+    play = np.array([bead_play(specimen).get(site, 0.0) for site in model.sites])
+    model = replace(model, jacobian=model.jacobian * (noise / np.hypot(noise, play))[:, None, None])
     warnings += _motion_warnings(specimen, motion, model.dofs)
 
     def columns(tracks: JointTracks, angles: Sequence[Dof]) -> Floats:
@@ -170,7 +176,7 @@ def plan_steps(specimen: Specimen, motion: JointTracks, settings: PlanSettings) 
         )
 
     if not robust:
-        found = sorted(found, key=lambda layout: predict(layout).merit)[:_RANKED]
+        found = _in_order(found, predict)[:_RANKED]
     ranked: list[RankedLayout] = []
     for layout in found:
         losses = {}
@@ -179,7 +185,8 @@ def plan_steps(specimen: Specimen, motion: JointTracks, settings: PlanSettings) 
             yield 0.8 + 0.2 * len(ranked) / len(found), "Ranking layouts"
         ranked.append(RankedLayout(predict(layout), losses))
     if robust:
-        ranked.sort(key=lambda each: (each.losses[each.dearest].merit, each.prediction.merit))
+        ranked.sort(key=lambda each: each.prediction.merit)
+        ranked = _in_order(ranked, lambda each: each.losses[each.dearest])
     warnings += _verdict(ranked[0], robust)
     best = tuple(ranked[:_RANKED])
     budget = predict_budget(specimen, poses, noise, markers=best[0].prediction.beads)[1]
@@ -187,6 +194,21 @@ def plan_steps(specimen: Specimen, motion: JointTracks, settings: PlanSettings) 
     return Plan(
         specimen, noise, angles, best, search.exhaustive, robust, tuple(warnings), budget.value
     )
+
+
+def _in_order(items: Sequence[_Item], predict: Callable[[_Item], Prediction]) -> list[_Item]:
+    """The best first. Totals that are all but the least rest on assumptions, so noise decides."""
+    least = _AS_GOOD * min(predict(item).merit for item in items)[1]
+
+    def key(item: _Item) -> tuple[int, float, float]:
+        own = predict(item)
+        return (
+            own.open_angles,
+            max(own.overall, least),
+            replace(own, deviations=own.from_noise).overall,
+        )
+
+    return sorted(items, key=key)
 
 
 def _verdict(best: RankedLayout, robust: bool) -> list[str]:

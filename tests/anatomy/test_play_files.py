@@ -52,8 +52,11 @@ def test_a_recipe_declares_and_a_standard_only_assumes(tmp_path):
     specimen = specimen_from_json(specimen_to_json(built(tmp_path)))
     assert declared_play(specimen) == {"pin": {"rx": 8.0}}
     assert specimen.segments["base"].marker_play == {"bead": 0.7}
-    expected = {"tx": 2.0, "ty": 0.4, "tz": 0.0, "rx": 8.0, "ry": 2.0}
-    assert joint_play(specimen, specimen.joints["pin"]) == pytest.approx(expected)
+    expected = {"tx": 0.0, "ty": 0.0, "tz": 0.0, "rx": 8.0, "ry": 2.0}
+    assert joint_play(specimen, specimen.joints["pin"]) == expected
+    silent = built(tmp_path, RECIPE.replace("rx = 8, ", ""))
+    expected |= {"tx": 2.0, "ty": 0.4, "rx": 10.0}
+    assert joint_play(silent, silent.joints["pin"]) == pytest.approx(expected)
     assert specimen.definition.play.source == "a guess"
 
 

@@ -59,7 +59,7 @@ def test_declared_play_gives_the_likeliest_pose():
 
 def test_defaults_widen_the_total_and_change_no_angle():
     tracks = tracked(LIMB, MOTION, "six", noise=0.1)
-    firm = loose.declared(LIMB, "knee", tracks.names, flesh=0.0, reaches={})
+    firm = loose.firm(LIMB)
     assumed, exact = solve(LIMB, tracks), solve(firm, tracks)
     assert np.array_equal(assumed.angles.values, exact.angles.values, equal_nan=True)
     assert np.array_equal(assumed.uncertainty.values, exact.uncertainty.values)
@@ -139,7 +139,7 @@ def test_the_axes_part_is_the_scatter_from_building_with_other_fits(method):
         return build_specimen(replace(made.recipe, segments=segments, joints={}))
 
     ours, errors = built(False), []
-    ours = loose.declared(ours, "knee_right", ours.markers, flesh=0.0, reaches={})
+    ours = loose.firm(ours)
     for _ in range(60):
         walk = walking_trial(built(True), frames=6, rate=6.0)
         solution = method(ours, walk.markers)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from osteorig.core.anatomy.joint import Joint
+from osteorig.core.anatomy.play import with_play
 from osteorig.core.anatomy.specimen import Segment, Specimen
 from osteorig.core.files.beads import write_beads
 from osteorig.core.files.joints import write_joint_table
@@ -22,6 +23,7 @@ from osteorig.core.synthetic.motion import walking_trial
 from osteorig.core.synthetic.specimen import LAYOUTS, synthetic_specimen
 from osteorig.core.tracking.marionette.precision import predict_budget
 from osteorig.core.tracking.marionette.solve import solve
+from support.loose import firm
 from support.studies import contents, walk, write_walk
 
 
@@ -94,7 +96,7 @@ def test_the_ranking_is_that_of_trying_every_layout(specimen, robust):
         merits = {b: max(map(merits.get, combinations(b, 5))) for b in combinations(sites, 6)}
     assert found.exhaustive
     ranked = [merits[layout.prediction.beads] for layout in found.layouts[:3]]
-    assert np.array(ranked) == pytest.approx(np.array(sorted(merits.values())[:3]))
+    assert np.array(ranked) == pytest.approx(np.array(sorted(merits.values())[:3]), rel=0.03)
 
 
 @pytest.mark.parametrize(("seed", "robust"), [(1, False), (2, True)])
@@ -119,6 +121,15 @@ def test_kept_beads_and_spacing_are_honoured(specimen, count):
         places = [found.specimen.markers[bead] for bead in layout.prediction.beads]
         for (first, here), (second, there) in combinations(places, 2):
             assert first != second or np.linalg.norm(here - there) >= 12.0
+
+
+def test_a_site_in_flesh_is_passed_over(specimen):
+    sites = firm(specimen.with_markers(scattered(4)))
+    first = plan(sites, beads=6).layouts[0].prediction.beads
+    assert (
+        first[0]
+        not in plan(with_play(sites, markers={first[0]: 3.0}), beads=6).layouts[0].prediction.beads
+    )
 
 
 def test_too_few_beads_and_unreachable_joints_are_said(specimen):

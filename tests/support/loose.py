@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from osteorig.core.anatomy.play import with_play
+from osteorig.core.anatomy.play import held, with_play
 from osteorig.core.anatomy.posing import forward
 from osteorig.core.geometry.tracks import MarkerTracks
 from osteorig.core.geometry.transforms import DOFS, apply, pose_from_values
@@ -83,13 +83,15 @@ def misbuilt(limb):
 
 
 def declared(specimen, knee, names, *, flesh=FLESH, reaches=KNEE):
-    """The specimen with the play that `loosened` and `tracked` give it, and no other."""
-    play = {
-        name: {dof: 0.0 for dof in DOFS if dof not in joint.free}
-        for name, joint in specimen.joints.items()
-    }
-    play[knee] |= {dof: reach / np.sqrt(2) for dof, reach in reaches.items()}
+    """The specimen with the play that `loosened` and `tracked` give it."""
+    play = {knee: {dof: reach / np.sqrt(2) for dof, reach in reaches.items()}}
     return with_play(specimen, play, dict.fromkeys(names, flesh))
+
+
+def firm(specimen):
+    """The specimen, declared to have no play at all."""
+    play = {name: dict.fromkeys(held(joint), 0.0) for name, joint in specimen.joints.items()}
+    return with_play(specimen, play, dict.fromkeys(specimen.markers, 0.0))
 
 
 def angle_errors(solution, truth, joints):

@@ -9,7 +9,7 @@ import numpy as np
 from ...geometry.arrays import Bools, Floats, Ints
 from ...geometry.runs import runs
 from .batched_linalg import wrap
-from .branches import Branch
+from .branches import CLOSE, Branch
 from .chain import Chain
 from .frames import Frames
 from .reporting import reported
@@ -24,7 +24,7 @@ class Ambiguity:
     Attributes:
         least: The least SDs (N, L, 6), in the specimen's unit and degrees, such that two of them
             reach a close rival, or reach the chosen branch from a frame that has left that.
-        wider: The same, and such that three reach a rival that is less close.
+        wider: The same, with a share of the distance to any other rival.
         frames: Those (N,) of each stretch in which it is ever a distant one.
         links: Those that it then moves.
     """
@@ -48,7 +48,7 @@ def branch_ambiguity(chain: Chain, frames: Frames, branch: Branch, state: Floats
     before, after = np.floor(place).astype(int), np.ceil(place).astype(int)
     least = np.zeros((2, *closed.shape))
     near = np.flatnonzero(gaps.any(axis=(0, 1))[[before, after]].any(axis=0))
-    sizes = gaps * np.where(branch.close, 1 / 2, [[0.0], [1 / 3]])[:, None, None]
+    sizes = gaps * np.array([branch.reach * (branch.reach == CLOSE), branch.reach])[:, None, None]
     least[..., near] = np.maximum(sizes[..., before[near]], sizes[..., after[near]])
     ambiguous = np.flatnonzero(~frames.layouts.unique)
     moved = np.abs(wrap(state[:, ambiguous] - branch.start[:, ambiguous])).max(axis=0, initial=0.0)
@@ -58,7 +58,7 @@ def branch_ambiguity(chain: Chain, frames: Frames, branch: Branch, state: Floats
     ambiguous = ambiguous[left.max(axis=0, initial=0.0) > _SEPARATE]
     away = apart(chain, state[:, ambiguous], branch.start[:, ambiguous])
     least[..., ambiguous] = np.maximum(least[..., ambiguous], away / 2)
-    rivalled = branch.rivalled.copy()
+    rivalled = branch.reach > 0
     for stretch in runs(rivalled):
         rivalled[stretch] = distant[:, stretch].any()
     touched = rivalled[[before, after]].any(axis=0)

@@ -25,10 +25,13 @@ from .path import Paths
 
 _ROUNDS = 3
 _POSE_SPREAD = np.radians(40.0)
-# How much less likely, as a log, another series may be and still be a close rival, or a rival. A
-# long one may be that much less likely again for every so many anchors, as they repeat each other.
-_MARGINS = np.array([1.2, 3.5])
-_SAME_EVIDENCE = 2.0 * REPEATS
+# Rivals, from the closest. Each is less likely by under a margin, as a log, and by so much more for
+# each anchor, since those repeat one piece of evidence. Last is the share of its distance that the
+# SD reaches: near the root of how often such a rival is right in simulation.
+CLOSE = 1 / 2
+_MARGINS, _ALLOWANCES, _REACHES = np.array(
+    [(1.2, 0.6 / REPEATS, CLOSE), (3.5, 0.0, 1 / 3), (3.5, 1.75 / REPEATS, 1 / 10)]
+).T
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +42,13 @@ class Branch:
         start: A state (P, N) near it in every frame.
         anchors: The frames (A,) that were searched.
         rival: For each, another state (P, A); the chosen one where there is none about as likely.
-        rivalled: Whether there is one (A,), and `close` whether it is all but as likely.
+        reach: The share (A,) of the distance to it that an SD should be; 0 where there is none.
     """
 
     start: Floats
     anchors: Ints
     rival: Floats
-    rivalled: Bools
-    close: Bools
+    reach: Floats
 
 
 def choose_branch(
@@ -72,14 +74,15 @@ def choose_branch(
             break
         pool = pool_of(chain, sample, (pool.states, pool.costs), found)
         series = _Series(chain, sample, pool)
-    path, (other, close) = series.path, series.rivals()
+    path, (other, reach) = series.path, series.rivals()
     for stretch in runs(path != other) if len(flipped) else ():
         # A rival touches every frame up to the anchors on either side of it.
         edges = np.r_[-np.inf, sample.times, np.inf][[stretch.start, stretch.stop + 1]]
         if any(edges[0] < frame < edges[1] for frame in flipped):
             path[stretch], other[stretch] = other[stretch].copy(), path[stretch].copy()
+            reach[stretch] = CLOSE
     start = interpolate(chain, sample.times, pool.states[:, everyone, path], frames.times)
-    return Branch(start, anchors, pool.states[:, everyone, other], path != other, close)
+    return Branch(start, anchors, pool.states[:, everyone, other], reach)
 
 
 def _carried_on(chain: Chain, frames: Frames, pool: Pool, path: Ints) -> tuple[Floats, Bools]:
@@ -128,16 +131,17 @@ class _Series:
         self._scores = np.array(scores)
         self.path = self._paths.costs(self._scores).min(axis=0).argmin(axis=1)
 
-    def rivals(self) -> tuple[Ints, Bools]:
-        """Each anchor's candidate (A,) in a rival series, or the path's; and if it is close."""
+    def rivals(self) -> tuple[Ints, Floats]:
+        """Each anchor's candidate (A,) in a rival series, or the path's; and that rival's reach."""
         if self._paths is None:
-            return self.path.copy(), np.zeros(len(self.path), bool)
+            return self.path.copy(), np.zeros(len(self.path))
         count, width = self._scores.shape[1:]
         others = self.path[:, None] != np.arange(width)
-        favoured = self._scores - others * _MARGINS[:, None, None, None] / _SAME_EVIDENCE
+        favoured = self._scores - others * _ALLOWANCES[:, None, None, None]
         totals = self._paths.costs(favoured.reshape(-1, count, width))
         totals = totals.reshape(favoured.shape).min(axis=1)
         own = totals[:, np.arange(count), self.path]
         totals[:, ~others] = np.inf
-        close, found = totals.min(axis=2) < own + _MARGINS[:, None]
-        return np.where(found, totals[1].argmin(axis=1), self.path), close & found
+        found = totals.min(axis=2) < own + _MARGINS[:, None]
+        reach = (found * _REACHES[:, None]).max(axis=0) * found[-1]
+        return np.where(found[-1], totals[-1].argmin(axis=1), self.path), reach

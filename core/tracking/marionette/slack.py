@@ -26,7 +26,8 @@ def slack_deviations(problem: Problem, state: Floats) -> Floats | float:
     specimen = chain.specimen
     play = {link.joint.name: joint_play(specimen, link.joint) for link in chain.links}
     play = {name: {dof: sd for dof, sd in own.items() if sd} for name, own in play.items()}
-    noise = float(np.hypot(scatter.least, np.median(scatter.straying * np.isnan(scatter.play))))
+    undeclared = float(np.median(scatter.straying * np.isnan(scatter.play)))
+    noise = max(scatter.least, float(np.hypot(scatter.white, undeclared)))
     loose = chain.with_play(play, noise)
     layouts = layouts_of(loose, frames.goal.weights > 0)
     if loose.size == chain.size or layouts.unique.all():

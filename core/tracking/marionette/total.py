@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...anatomy.play import held, joint_play
+from ...anatomy.play import held, holds_translations, joint_play
 from ...anatomy.specimen import Specimen
 from ...anatomy.wobble import axes_errors, drift, fit_errors
 from ...errors import listing
@@ -140,7 +140,7 @@ def bases_of(chain: Chain, scatter: Scatter, *, given: bool) -> dict[str, str]:
         "beads": "; ".join(beads),
         "joints": _joint_basis(specimen, [joint.name for joint in joints]),
         "axes": axes_basis(specimen, [joint.child for joint in joints]),
-        "misfit": "estimated from the residuals",
+        "misfit": "estimated from the residuals, and from other poses that fit",
     }
 
 
@@ -171,6 +171,7 @@ def _joint_basis(specimen: Specimen, names: list[str]) -> str:
             group += [f"{joint.name} ({', '.join(sizes)})"] if sizes else []
     titles = {True: "declared or calibrated", False: f"assumed ({specimen.definition.play.source})"}
     found = [f"{titles[key]}: {', '.join(own)}" for key, own in groups.items() if own]
+    found += ["any other translation is taken as held exactly"] * holds_translations(specimen)
     return "; ".join(found) or "none: no value is held"
 
 
