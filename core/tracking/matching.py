@@ -26,6 +26,7 @@ from .spacing import (
     size_of,
 )
 
+_STEADY = 0.02
 _Chosen = dict[str, dict[int, int]]
 _MOST_CHANCE = 1e-3
 
@@ -288,13 +289,17 @@ def _scale_of(spacing: Spacing, points: Mapping[str, Floats], named: _Chosen) ->
 
     Sums of distances are compared, because names swapped within a bone do not change them.
     One distance that agrees clears a bone: a unit changes them all, and a stray bead only its own.
+    A distance that changes is between two bones, whatever the names say, and shows no unit.
     """
     ratios = []
     for bone, held in named.items():
         if len(held) > 1:
             seen = spacing.between(list(held.values()))
             known = distances_between(points[bone][list(held)])
-            usable = (seen > 0) & (known > 0)
+            wobble = np.array(
+                [spacing.row(column)[1, list(held.values())] for column in held.values()]
+            )
+            usable = (seen > 0) & (known > 0) & (wobble < _STEADY * seen)
             if usable.any():
                 seen, known = seen[usable], known[usable]
                 agrees = np.isclose(seen, known, rtol=0.2, atol=0.0).any()

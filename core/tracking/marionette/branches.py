@@ -28,9 +28,9 @@ _POSE_SPREAD = np.radians(40.0)
 # Rivals, from the closest. Each is less likely by under a margin, as a log, and by so much more for
 # each anchor, since those repeat one piece of evidence. Last is the share of its distance that the
 # SD reaches: near the root of how often such a rival is right in simulation.
-CLOSE = 1 / 2
+CLOSE, NEAR = 1 / 2, 1 / 3
 _MARGINS, _ALLOWANCES, _REACHES = np.array(
-    [(1.2, 0.6 / REPEATS, CLOSE), (3.5, 0.0, 1 / 3), (3.5, 1.75 / REPEATS, 1 / 10)]
+    [(1.2, 0.6 / REPEATS, CLOSE), (3.5, 0.0, NEAR), (3.5, 1.75 / REPEATS, 1 / 10)]
 ).T
 
 

@@ -14,7 +14,7 @@ from ...anatomy.play import joint_play
 from ...geometry.arrays import Floats
 from ...progress import result_of
 from .ambiguity import apart, branch_ambiguity
-from .branches import choose_branch
+from .branches import NEAR, choose_branch
 from .layout import layouts_of, unit_variances
 from .precision import WIDEST
 from .problem import Problem
@@ -39,4 +39,6 @@ def slack_deviations(problem: Problem, state: Floats) -> Floats | float:
     vague = unit_variances(loose, branch.start, frames.goal.weights)[0] * frames.declared**2
     sizes = np.hypot(apart(chain, state, branch.start, loose), np.minimum(np.sqrt(vague), WIDEST))
     sizes = np.moveaxis(sizes * (~layouts.unique & (layouts.missing == 0)), -1, 0) * chain.units
+    # This play is only assumed, so it cannot make any rival a remote one.
+    branch = replace(branch, reach=np.maximum(branch.reach, NEAR * (branch.reach > 0)))
     return np.maximum(sizes, branch_ambiguity(loose, frames, branch, branch.start).wider)
