@@ -46,7 +46,12 @@ def calibrating(
         {
             "verdict": calibration_files.verdict(result),
             "findings": [vars(finding) for finding in result.findings],
-            "helical": calibration_files.helical_table(result)[1:],
+            "helical": {
+                name: [axes.direction.tolist(), axes.scatter]
+                for joints in result.helical.values()
+                for name, axes in joints.items()
+                if not axes.modelled
+            },
             "warnings": [text for text in result.warnings if text.partition(": ")[0] not in trials],
         }
     )

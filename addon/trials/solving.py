@@ -39,7 +39,6 @@ from .budget import store_budget
 from .rigid import NO_RATE
 
 NO_MARKERS = "Import a marker trial first, or choose one in the list."
-NO_RIVAL = "No other solution fits about as well in this frame."
 _MARKERS = "_osteorig_markers"
 _OVERRULED = 1.0  # degrees
 
@@ -82,33 +81,6 @@ def solving(collection: Collection, which: Iterable[int] | None = None) -> Steps
             visit(rig, index)
             apply_solution(rig, solution, settings)
     return [solution for _, solution, _ in results]
-
-
-def flipping(collection: Collection) -> Steps[None]:
-    """Solve the trial on screen again, with the other solution around the current frame."""
-    rig = rig_of(collection)
-    stretch, before = ambiguous_stretch(rig), rig.trial.flipped
-    if stretch is None:
-        raise OsteorigError(NO_RIVAL)
-    frames = json.loads(before or "[]")
-    others = [frame for frame in frames if not stretch[0] <= frame <= stretch[1]]
-    rig.trial.flipped = json.dumps(others if others != frames else [*frames, rig.frame])
-    try:
-        yield from solving(collection)
-    except BaseException:
-        rig_of(collection).trial.flipped = before
-        raise
-
-
-def ambiguous_stretches(rig: Rig) -> list[list[int]]:
-    """The first and last frame of each run in which another solution fitted about as well."""
-    is_solved = rig.trial.method != "bodies" and not rig.trial.live
-    return list(json.loads(rig.trial.ambiguous or "[]")) if is_solved else []
-
-
-def ambiguous_stretch(rig: Rig) -> list[int] | None:
-    """The one of those that holds the current frame."""
-    return next((own for own in ambiguous_stretches(rig) if own[0] <= rig.frame <= own[1]), None)
 
 
 def known_tracks(rig: Rig) -> MarkerTracks:

@@ -13,8 +13,8 @@ from ..rig.build import rig_of
 from ..rig.handle import find_rig
 from ..scene import store
 from .calibrating import calibrating
+from .flipping import NO_RIVAL, ambiguous_stretch, ambiguous_stretches, flipping
 from .operators import NeedsMarkers
-from .solving import NO_RIVAL, ambiguous_stretch, ambiguous_stretches, flipping
 
 
 class OSTEORIG_OT_calibrate(NeedsMarkers, LongOperator):

@@ -17,8 +17,8 @@ from ..rig.panel import RigSubpanel
 from . import uncertainty_operators as operators
 from .budget import TOTAL, Summary, summary_of
 from .exporting import NO_TOTAL
+from .flipping import ambiguous_stretch, ambiguous_stretches
 from .panel import TrialSubpanel
-from .solving import ambiguous_stretch, ambiguous_stretches
 
 
 class OSTEORIG_PT_other_solution(TrialSubpanel):
@@ -132,8 +132,11 @@ class OSTEORIG_PT_calibration(TrialSubpanel):
             box = layout.box()
             box.label(text=title_of(rig.specimen, name) if name else "Beads", translate=False)
             (_joint if name else _beads)(box, findings)
-            for _, _, direction, _, scatter in [h for h in found["helical"] if h[1] == name][:1]:
-                paragraph(box, f"Helical axis: {direction}, scatter {scatter}.")
+            if name in found["helical"]:
+                (x, y, z), scatter = found["helical"][name]
+                paragraph(
+                    box, f"Helical axis: {x:z.2f}, {y:z.2f}, {z:z.2f}; scatter {scatter:.0f}°."
+                )
         paragraph(layout, "* Partly determined. A dash is not determined, and left alone.")
 
 

@@ -10,12 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from ..anatomy.posing import ZEROS
 from ..anatomy.specimen import Specimen
 from ..anatomy.storage import load_specimen
 from ..batch.locking import FolderLock
 from ..batch.outcome import Outcome
-from ..batch.records import Record, intact_outputs, read_record, refuse_overwriting, same_work
+from ..batch.records import Record, refuse_overwriting, same_work
 from ..batch.resuming import Product, Recorded, Task, recorded_steps
 from ..batch.run import workers_for
 from ..errors import OsteorigError, counted, listing
@@ -23,16 +22,15 @@ from ..files.atomic import PathLike, patiently, scratch_folder
 from ..files.joints import read_joint_table, write_joint_table
 from ..files.kinds import identify
 from ..files.layouts import KINDS
-from ..files.names import safe_stem
 from ..files.points import read_points
 from ..geometry.tracks import JointTracks, MarkerTracks
 from ..progress import Steps, Tell, finish, share_of, to_stderr
 from ..tracking.marionette.inputs import check_markers, relative_weights
-from ..tracking.marionette.key_zeros import are_cut_from
 from ..tracking.marionette.settings import SolveSettings
 from ..tracking.marionette.solve import solve
 from ..units import metres_per
 from .finding import KEYS, find_trials
+from .key_tables import other_zero, with_keys
 from .naming import ENDINGS, TrialFile, name_results
 from .provenance import (
     ANGLES,
@@ -40,7 +38,6 @@ from .provenance import (
     SOLVE,
     as_json,
     identity,
-    record_of,
     tables_of,
     without_meshes,
 )
@@ -151,14 +148,14 @@ def study_steps(
 
     with FolderLock(out) as lock:
         yield from lock.acquiring()
-        files, keys = _with_keys(name_results(found, out, specimen.name, inputs), settings.keys)
+        files, keys = with_keys(name_results(found, out, specimen.name, inputs), settings.keys)
         refuse_overwriting(inputs, [out / f"{file.stem}{e}" for file in files for e in ENDINGS])
         tasks = [
             Task(
                 (
                     file,
                     own.get("keys"),
-                    _other_zero(specimen, settings, own.get("keys"), file, out),
+                    other_zero(specimen, settings.solver, own.get("keys"), file, out),
                 ),
                 out / f"{file.stem}{RECORD}",
                 described,
@@ -238,58 +235,6 @@ def _check(specimen: Specimen, settings: StudySettings, trials: int, out: Path) 
             f"One table of keys cannot serve {trials} trials. Give a folder that holds "
             f"<stem>{KEYS} for each trial, or solve the trials one by one."
         )
-
-
-def _with_keys(
-    files: list[TrialFile], keys: PathLike | None
-) -> tuple[list[TrialFile], list[dict[str, Path]]]:
-    """The trials, warned of keys that they only nearly have, and each one's input "keys"."""
-    if keys is None:
-        return files, [{} for _ in files]
-    keys = Path(keys).absolute()
-    tables = [keys if keys.is_file() else keys / f"{file.stem}{KEYS}" for file in files]
-    if not any(map(Path.is_file, tables)):
-        raise OsteorigError(
-            f"Cannot find keys at {keys}. Give a table, or a folder that holds tables named like "
-            f"{files[0].stem}{KEYS}."
-        )
-    warned = []
-    for file, table in zip(files, tables, strict=True):
-        near = keys / f"{safe_stem(file.path.stem)}{KEYS}"
-        if not table.is_file() and near not in tables and near.is_file():
-            note = f"{near.name} is not used. If it is for this trial, rename it {table.name}."
-            file = replace(file, warnings=(*file.warnings, note))
-        warned.append(file)
-    return warned, [{"keys": table} if table.is_file() else {} for table in tables]
-
-
-def _other_zero(
-    specimen: Specimen, settings: StudySettings, keys: Path | None, file: TrialFile, out: Path
-) -> str:
-    """Why the keys will not do, if a record shows that they are cut from angles with another zero.
-
-    Those are the table itself, or have its stem or the trial's and lie beside it or in `out`.
-    """
-    if keys is None:
-        return ""
-    specimen, own = specimen.with_freedom(settings.solver.free), settings.solver.zero
-    stems = (keys.name.removesuffix(KEYS), file.stem)
-    near = (folder / f"{stem}{ANGLES}" for folder in (keys.parent, out) for stem in stems)
-    for path in dict.fromkeys([keys, *near]):
-        record = read_record(record_of(path))
-        # A result that had keys may have their numbers because it misread them.
-        if not record or (path != keys and "keys" in record["inputs"]):
-            continue
-        zero = record["settings"].get("zero")
-        if zero != own and zero in ZEROS and path in intact_outputs(path.parent, record):
-            with suppress(OsteorigError):  # The trial's own job reports a table that is unreadable.
-                table, angles = replace(read_joint_table(keys), zero=own), read_joint_table(path)
-                if are_cut_from(specimen, table, replace(angles, zero=zero)):
-                    return (
-                        f"The keys are values of {path.name}, whose record gives the zero "
-                        f"'{zero}', not '{own}'. Choose the zero '{zero}', or make the keys again."
-                    )
-    return ""
 
 
 def _result(out: Path, file: TrialFile, outcome: Outcome[Recorded]) -> TrialResult:

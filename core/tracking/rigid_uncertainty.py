@@ -12,13 +12,14 @@ from ..geometry.arrays import Floats, Ints
 from ..geometry.tracks import JointTracks, MarkerTracks
 from ..geometry.transforms import DOFS
 from ..kinematics.budget import PARTS, Budget
+from .marionette.bases import bases_of
 from .marionette.chain import Chain
 from .marionette.layout import layouts_of
 from .marionette.noise import Distances
 from .marionette.precision import deviations
 from .marionette.scatter import scatter_of
 from .marionette.solution import Solution
-from .marionette.total import Evidence, bases_of, budget_of, placed_parts
+from .marionette.total import Evidence, budget_of, placed_parts
 from .rigid_bodies import BodyFit
 
 Points = Mapping[str, tuple[Floats, Floats]]

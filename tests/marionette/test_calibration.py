@@ -135,7 +135,7 @@ def test_bad_trials_are_refused():
     tracks = tracked(TRUE, MOTION, "six", noise=0.1)
     with pytest.raises(OsteorigError, match="mirror image"):
         calibrate(WRONG, replace(tracks, values=-tracks.values))
-    with pytest.raises(OsteorigError, match="Only 10 frames"):
+    with pytest.raises(OsteorigError, match="and has 10"):
         calibrate(WRONG, replace(tracks, values=tracks.values[:10], frames=tracks.frames[:10]))
     with pytest.raises(OsteorigError, match="no trial"):
         calibrate(WRONG, [])

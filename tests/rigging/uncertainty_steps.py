@@ -41,6 +41,7 @@ def steps(ui):
     yield from done()
     assert rig.trial.flipped != "[]"
     yield "flipped"
+    do.flip_solution()
     rig.state.shown = 1
     yield from ui.expand_panels("Estimated or Assumed")
     yield "total"

@@ -23,10 +23,11 @@ from ..marionette.solution import Solution
 from ..marionette.solve import solve_steps
 from ..rigid_bodies import fit_bodies
 from .drift import with_drift
-from .estimate import by_joint, estimating, starting_play
+from .estimate import estimating
 from .findings import LEFT, Finding, findings_of
 from .geometry import SHIFT, TILT
 from .sample import sample_of
+from .variances import by_joint, starting_play
 
 MOST_MARKERS = 100
 _DEFAULTS = SolveSettings()

@@ -130,23 +130,20 @@ class Geometry:
     def jacobian(self, fit: Linearised, values: Floats) -> Floats:
         """How the markers move (N, 3M, K) with each parameter, in a fit that has these."""
         posed, count = fit.posed, fit.state.shape[1]
-        columns: list[Floats] = [np.zeros((count, 3 * len(self.chain.markers), 0))]
+        columns: list[Floats] = []
         for block in self.blocks:
             link = fit.whole.links[block.link]
             axes, origin = posed.axes[block.link], posed.origins[block.link]
             if not block.side:
                 moves = np.einsum("mak,ain->nmik", block.basis * BEAD, axes)
-                columns.append(moves.reshape(count, -1, moves.shape[-1]))
+                columns.append(moves.reshape(count, 3 * len(block.basis), moves.shape[-1]))
                 continue
             # A frame that moves within the child takes the child the other way.
             sense = -1.0
             if block.side == "fixed":
                 above = np.einsum("k,kin->in", link.mount[:3, 3], posed.axes[link.parent])
-                axes, origin, sense = (
-                    posed.mounts[block.link],
-                    posed.origins[link.parent] + above,
-                    1.0,
-                )
+                axes, sense = posed.mounts[block.link], 1.0
+                origin = posed.origins[link.parent] + above
             twists = np.concatenate([0.0 * axes, SHIFT * axes], axis=1)
             if block.kind == "tilt":
                 twists = TILT * np.concatenate([axes, cross(origin, axes)], axis=1)

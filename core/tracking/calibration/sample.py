@@ -58,7 +58,7 @@ def sample_of(specimen: Specimen, solutions: Sequence[Solution], noise: float | 
     whole, state = np.concatenate(points), np.hstack(states)
     if len(whole) < FEWEST_FRAMES:
         raise OsteorigError(
-            f"Only {len(whole)} frames are well tracked, and calibrating needs {FEWEST_FRAMES}. "
+            f"Calibrating needs {FEWEST_FRAMES} well-tracked frames, and has {len(whole)}. "
             "Give a longer trial, or several."
         )
     chosen = sample_rows(len(whole), MOST_FRAMES)

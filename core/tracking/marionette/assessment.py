@@ -12,13 +12,14 @@ from ...geometry.tracks import JointTracks
 from ...geometry.transforms import DOFS
 from ...kinematics.budget import Budget
 from .ambiguity import branch_ambiguity
+from .bases import bases_of
 from .fitting import Fitted
 from .level import NoiseLevel
 from .precision import WIDEST, deviations, undetermined
 from .problem import Problem
 from .slack import slack_deviations
 from .smoothing import Filtered
-from .total import Evidence, bases_of, budget_of, placed_parts
+from .total import Evidence, budget_of, placed_parts
 from .warnings import leap_warnings, limit_warnings, open_warnings, rival_warnings
 
 _MISREAD = np.pi / 2  # The SD of any value, in the state's units, where beads are mistaken.

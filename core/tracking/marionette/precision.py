@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from ...anatomy.joint import Joint
+from ...anatomy.play import assumed_bead_play, declared_play
 from ...anatomy.specimen import Specimen
 from ...errors import OsteorigError
 from ...geometry.arrays import Floats
 from ...geometry.tracks import JointTracks
 from ...kinematics.angles import with_zero
 from ...kinematics.budget import LazyBudget
+from .bases import bases_of
 from .chain import Chain
 from .inputs import check_markers, relative_weights
 from .layout import RIDGE, Layouts, layouts_of, moving, unit_variances
 from .reporting import rows_from
 from .scatter import declares_play, expected_scatter, sprung
-from .total import Evidence, bases_of, solved_budget
+from .total import Evidence, solved_budget
 
 WIDEST = np.radians(30.0)
 """Past this standard deviation the linear estimate means nothing, and inf is reported."""
@@ -64,6 +67,9 @@ def predict_budget(
         return spread, None
     chain = Chain(specimen, names)
     scatter = expected_scatter(chain, relative_weights(specimen, names, weights or {}), noise)
+    if declared_play(specimen):
+        # A solve weighs the joints' play against all that the beads are seen to stray.
+        scatter = replace(scatter, noise=float(np.hypot(noise, assumed_bead_play(specimen))))
     chain = sprung(chain, scatter)
     state = np.repeat(chain.rest, count, axis=1)
     for link in (link for link in chain.links if link.joint.name in angles.names):
@@ -72,10 +78,10 @@ def predict_budget(
         state[link.span] = np.where(known, rows, state[link.span])
     fitted = np.repeat(scatter.weights[:, None], count, axis=1)
     layouts = layouts_of(chain, fitted[:, :1] > 0).at(np.zeros(count, int))
-    noisy = scatter.noisy[:, None] if declares_play(chain, scatter) else None
+    white = np.broadcast_to(noise**2 / np.maximum(scatter.shares, 1e-12)[:, None], fitted.shape)
+    noisy = white * fitted / scatter.least**2 if declares_play(chain, scatter) else None
     level = scatter.least / chain.scale
     values[:, chain.columns] = deviations(chain, state, fitted, layouts, level, noisy)
-    white = np.broadcast_to(noise**2 / np.maximum(scatter.shares, 1e-12)[:, None], fitted.shape)
     evidence = Evidence(chain, state, fitted, white, scatter.straying)
     bases = partial(bases_of, chain, scatter, given=True)
     return spread, LazyBudget(partial(solved_budget, spread, np.arange(count), evidence, bases))

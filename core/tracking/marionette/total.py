@@ -7,22 +7,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...anatomy.play import held, holds_translations, joint_play
-from ...anatomy.specimen import Specimen
-from ...anatomy.wobble import axes_errors, drift, fit_errors
-from ...errors import listing
+from ...anatomy.play import joint_play
 from ...geometry.arrays import Floats, Ints
 from ...geometry.tracks import JointTracks
 from ...geometry.transforms import DOFS
-from ...geometry.twists import adjoint
 from ...kinematics.budget import PARTS, Budget
+from .axes_part import AxesPart
 from .chain import Chain
 from .descent import blocks
 from .linear import Linearised, whole_chain
 from .noise import chi_square
-from .rates import pose_of, value_rates
-from .reporting import reported
-from .scatter import Scatter
 
 _WIDEST = 180.0  # degrees
 
@@ -57,7 +51,7 @@ def part_variances(evidence: Evidence) -> dict[str, Floats]:
     """
     chain, count = evidence.chain, evidence.state.shape[1]
     whole = whole_chain(chain)
-    play, wobble = held_variances(whole), _Wobble(whole)
+    play, axes = _held_variances(whole), AxesPart(whole)
     lasting = (evidence.straying / chain.scale) ** 2
     parts: dict[str, Floats] = {part: np.zeros((count, len(chain.links), 6)) for part in PARTS}
     expected = np.zeros((2, count))
@@ -68,7 +62,7 @@ def part_variances(evidence: Evidence) -> dict[str, Floats]:
         parts["noise"][block] = (gains @ np.repeat(noise, 3, axis=1)[:, None, :, None])[..., 0]
         parts["beads"][block] = gains @ np.repeat(lasting, 3)
         parts["joints"][block] = fit.reported(fit.misled) ** 2 @ play
-        parts["axes"][block] = wobble.variances(fit)
+        parts["axes"][block] = axes.variances(fit)
         if evidence.costs is not None:
             expected[0, block] = np.einsum("nm,nm->n", fit.marker_costs, noise)
             expected[1, block] = fit.marker_costs @ lasting + fit.play_costs @ play
@@ -80,7 +74,7 @@ def part_variances(evidence: Evidence) -> dict[str, Floats]:
     return parts
 
 
-def held_variances(whole: Chain) -> Floats:
+def _held_variances(whole: Chain) -> Floats:
     """The variance (H,) of each held row of a `whole_chain`, declared or assumed."""
     play = (joint_play(whole.specimen, link.joint) for link in whole.links)
     sizes = [size / whole.units[DOFS.index(dof)] for own in play for dof, size in own.items()]
@@ -120,65 +114,6 @@ def solved_budget(
     return budget_of(uncertainty, placed_parts(uncertainty, rows, evidence), bases())
 
 
-def bases_of(chain: Chain, scatter: Scatter, *, given: bool) -> dict[str, str]:
-    """Where each part's figures came from, in words. `given` is whether the noise was."""
-    specimen, declared = chain.specimen, np.isfinite(scatter.play)
-    groups = {
-        "declared or calibrated": declared,
-        "estimated from the distances between beads": scatter.estimated,
-        "assumed": ~declared & ~scatter.estimated,
-    }
-    beads = [
-        f"{words}: {_span(scatter.straying[own])} {specimen.unit} for "
-        + ("every bead" if own.all() else listing(np.array(chain.markers)[own].tolist(), 4))
-        for words, own in groups.items()
-        if own.any()
-    ]
-    joints = [link.joint for link in chain.links]
-    return {
-        "noise": f"{'given' if given else 'estimated'}: {scatter.white:.2g} {specimen.unit}",
-        "beads": "; ".join(beads),
-        "joints": _joint_basis(specimen, [joint.name for joint in joints]),
-        "axes": axes_basis(specimen, [joint.child for joint in joints]),
-        "misfit": "estimated from the residuals, and from other poses that fit",
-    }
-
-
-def axes_basis(specimen: Specimen, segments: list[str]) -> str:
-    """Which of these segments' axes have an uncertainty, in words."""
-    patched = [
-        n for n in segments if any(e.any() for e in fit_errors(specimen.segments[n]).values())
-    ]
-    others = [name for name in segments if name not in patched]
-    adrift = [name for name in segments if len(drift(specimen, name).T)]
-    parts = {
-        "estimated from the patches of": patched,
-        "not included, for want of fitted patches, for": others,
-        "with what a calibration leaves open of the place of": adrift,
-    }
-    return "; ".join(f"{words} {listing(own, 4)}" for words, own in parts.items() if own)
-
-
-def _joint_basis(specimen: Specimen, names: list[str]) -> str:
-    groups: dict[bool, list[str]] = {True: [], False: []}
-    for joint in map(specimen.joint, names):
-        for declared, group in groups.items():
-            sizes = [
-                f"{dof} {size:.2g}{'°' if dof[0] == 'r' else f' {specimen.unit}'}"
-                for dof, size in joint_play(specimen, joint).items()
-                if (dof in joint.play) == declared and (declared or size)
-            ]
-            group += [f"{joint.name} ({', '.join(sizes)})"] if sizes else []
-    titles = {True: "declared or calibrated", False: f"assumed ({specimen.definition.play.source})"}
-    found = [f"{titles[key]}: {', '.join(own)}" for key, own in groups.items() if own]
-    found += ["any other translation is taken as held exactly"] * holds_translations(specimen)
-    return "; ".join(found) or "none: no value is held"
-
-
-def _span(sizes: Floats) -> str:
-    return " to ".join(dict.fromkeys(f"{size:.2g}" for size in (sizes.min(), sizes.max())))
-
-
 def _excess(costs: Floats, residual_dof: Ints, noise: Floats, lasting: Floats) -> Floats:
     """By what share (N,) the lasting variances fall short of each frame's cost, or of most."""
     spare = (residual_dof > 0) & (lasting > 1e-6 * noise)
@@ -189,46 +124,3 @@ def _excess(costs: Floats, residual_dof: Ints, noise: Floats, lasting: Floats) -
         excess[:] = usual = max(float(np.median(middle)) - 1.0, 0.0)
         excess[spare] = np.maximum(high - 1.0, usual)
     return excess
-
-
-class _Wobble:
-    """The errors that come of doubt in the ACSs.
-
-    An ACS that is out changes the values that are read between two bones. It also misplaces the
-    joint, so that the animal's held values are not quite the marionette's.
-    """
-
-    def __init__(self, whole: Chain) -> None:
-        self._whole, specimen = whole, whole.specimen
-        errors = [axes_errors(specimen, link.joint.child) for link in whole.links]
-        edges = np.cumsum([0, *(next(iter(own.values())).shape[1] for own in errors)])
-        twists = np.zeros((len(errors), 2, 6, edges[-1]))
-        for i, link in enumerate(whole.links):
-            ends = [(1, i, link.joint.mobile_axes), (0, link.parent, link.joint.fixed_axes)]
-            for side, end, name in ends[: 1 + (link.parent >= 0)]:
-                twists[i, side, :, edges[end] : edges[end + 1]] = errors[end][name]
-        twists[:, :, 3:] /= whole.scale
-        self._twists = twists[..., twists.any(axis=(0, 1, 2))]
-        at_rest = Linearised(whole, whole, whole.rest, np.zeros((len(whole.markers), 1)))
-        self._rest = self._changes(at_rest)[1]
-
-    def variances(self, fit: Linearised) -> Floats:
-        """The variance (N, L, 6) of each reported value."""
-        values, rows = self._changes(fit)
-        errors = fit.reported(fit.misled @ (self._rest - rows)) - values
-        return np.einsum("nlvk,nlvk->nlv", errors, errors)
-
-    def _changes(self, fit: Linearised) -> tuple[Floats, Floats]:
-        """What each error does to the values (N, L, 6, K) and to the held rows (N, H, K)."""
-        changes = []
-        for link, (fixed, mobile) in zip(self._whole.links, self._twists, strict=True):
-            values = reported(self._whole, link, fit.state).T
-            twists = adjoint(pose_of(link.joint, values)) @ mobile - fixed
-            changes.append(value_rates(link.joint, values) @ twists)
-        stacked = np.stack(changes, axis=1)
-        rows = np.zeros_like(stacked)
-        for i, link in enumerate(self._whole.links):
-            if held(link.joint) and link.offsets is None:
-                rows[:, i] = np.linalg.inv(fit.reporting[:, i]) @ stacked[:, i]
-        shape = (len(rows), self._whole.size, stacked.shape[-1])
-        return stacked, rows.reshape(shape)[:, self._whole.held]
