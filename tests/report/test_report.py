@@ -53,7 +53,7 @@ def test_the_report_holds_everything_and_needs_nothing_else(tmp_path, specimen, 
     ):
         assert words in page.text
     assert page.row("<b>one")[2:4] == ["200", "6"]
-    assert float(page.row("<b>one")[4]) == pytest.approx(0.1, rel=0.15)
+    assert float(page.row("<b>one")[5]) == pytest.approx(0.1, rel=0.15)
     assert page.row("femur_right", "head")[2:4] == ["sphere", "4.60"]
     assert page.row("crus_right", "condyles", "the animal's left")[3] == "inferred"
     assert page.row("knee_left", "femur_left")[4:] == [
