@@ -12,7 +12,7 @@ from ..rig.build import rig_of
 from ..rig.trials import visit, visiting
 from ..scene import edits, store
 from ..scene.properties import to_text
-from .solving import NO_MARKERS, known_tracks, settings_of, solving
+from .solving import NO_MARKERS, known_tracks, marker_trials, settings_of, solving
 
 
 def calibrate_specimen(
@@ -31,8 +31,7 @@ def calibrating(
 ) -> Steps[Calibration]:
     """`calibrate_specimen` in short pieces. Nothing changes until it solves again."""
     rig, trials = rig_of(collection), {}
-    marked = [i for i, trial in enumerate(rig.state.trials) if trial.tracks]
-    places = [index for index in marked if every or index == rig.state.index]
+    places = [index for index in marker_trials(collection) if every or index == rig.state.index]
     if not places:
         raise OsteorigError(NO_MARKERS)
     with visiting(rig):
@@ -61,6 +60,7 @@ def calibrating(
 
 def _take_over(collection: Collection, before: Specimen, after: Specimen) -> None:
     """Store what a calibration changed among the scene's inputs."""
+    play: dict[str, float] = {}
     for name, segment in after.segments.items():
         stored = store.segment_of(collection, name)
         new = {k: v for k, v in segment.axes.items() if v is not before.segments[name].axes.get(k)}
@@ -68,8 +68,10 @@ def _take_over(collection: Collection, before: Specimen, after: Specimen) -> Non
             stored.axes = to_text(store.own_axes(stored) | new)
         if segment.placement is not before.segments[name].placement:
             stored.articulated = to_text(segment.placement)
-        edits.set_markers(collection, name, segment.markers)
-        edits.set_marker_play(collection, segment.marker_play)
+        if segment.markers:
+            edits.set_markers(collection, name, segment.markers)
+        play |= segment.marker_play
+    edits.set_marker_play(collection, play)
     for name, joint in after.joints.items():
         keys, old = ("play", "functional", "fixed_axes", "mobile_axes"), before.joints[name]
         changed = {key: own for key in keys if (own := getattr(joint, key)) != getattr(old, key)}

@@ -11,7 +11,7 @@ from ...core.progress import Steps
 from ..common.choosing import ChoosesFiles
 from ..common.objects import select_only, to_object_mode
 from ..common.operators import LongOperator
-from ..common.types import Collection, Context, Event
+from ..common.types import Context, Event
 from ..rig import handle
 from ..rig.build import rig_of
 from ..rig.markers import marker_object
@@ -25,13 +25,9 @@ from .exporting import exporting, files_in_the_way
 from .graph import show_curves
 from .importing import importing
 from .options import zero_property
-from .solving import NO_MARKERS, solving
+from .solving import NO_MARKERS, marker_trials, solving
 
 _SOLVE_FIRST = "Press Solve first."
-
-
-def _marker_trials(collection: Collection) -> list[int]:
-    return [index for index, trial in enumerate(collection.osteorig_rig.trials) if trial.tracks]
 
 
 class NeedsMarkers(NeedsRig):
@@ -90,7 +86,7 @@ class OSTEORIG_OT_solve_trial(NeedsMarkers, LongOperator):
     def steps(self, context: Context) -> Steps[str]:
         collection = store.active(context)
         solutions = yield from solving(
-            collection, _marker_trials(collection) if self.every else None
+            collection, marker_trials(collection) if self.every else None
         )
         if len(solutions) > 1:
             return f"Solved {len(solutions)} trials."

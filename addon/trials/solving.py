@@ -45,6 +45,11 @@ _OVERRULED = 1.0  # degrees
 Keys = dict[int, dict[str, dict[str, float]]]
 
 
+def marker_trials(collection: Collection) -> list[int]:
+    """The places in the list of the trials that have marker tracks."""
+    return [index for index, trial in enumerate(collection.osteorig_rig.trials) if trial.tracks]
+
+
 def solve_trial(collection: Collection) -> Solution:
     """Solve the trial on screen with its own settings and keys, and bake the motion."""
     return result_of(solving(collection))[0]

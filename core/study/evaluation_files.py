@@ -1,5 +1,6 @@
 """An evaluation as tables and a page, after Table 2 and Figure 4 of Wiseman et al. (2022)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -88,15 +89,10 @@ def coverage_table(evaluation: Evaluation) -> list[list[str]]:
     """Each layout's median total SD, and how many differences lie within two, the header first."""
 
     def cell(row: _Row, layout: str) -> str:
-        if layout not in row.series:
-            return ""
         size, share = _coverage(row, layout)
         return "open" if np.isnan(share) or np.isinf(size) else f"{number(size, 2)} ({share:.0%})"
 
-    names = [each.name for each in evaluation.comparisons]
-    rows = _rows(evaluation)
-    body = [[f"{r.joint} {r.value} ({r.unit})", *(cell(r, n) for n in names)] for r in rows]
-    return [["Total SD (differences within two)", *names], *body]
+    return _by_layout("Total SD (differences within two)", evaluation, _rows(evaluation), cell)
 
 
 def _coverage(row: _Row, layout: str) -> tuple[float, float]:
@@ -153,15 +149,23 @@ def _statistics(series: Floats) -> list[float]:
 
 def _text_table(evaluation: Evaluation, rows: list[_Row], *, signed: bool) -> list[list[str]]:
     def cell(row: _Row, layout: str) -> str:
-        if layout not in row.series:
-            return ""
         median, sd, size = _statistics(row.series[layout])
         text = f"{median:z.3f} \N{PLUS-MINUS SIGN} {sd:.3f}" if signed else f"{size:.3f}"
         return text + "*" * (layout in row.open)
 
+    return _by_layout("", evaluation, rows, cell)
+
+
+def _by_layout(
+    corner: str, evaluation: Evaluation, rows: list[_Row], cell: Callable[[_Row, str], str]
+) -> list[list[str]]:
+    """A table with a column for each layout, the header first; blank where it lacks the row."""
     names = [each.name for each in evaluation.comparisons]
-    body = [[f"{r.joint} {r.value} ({r.unit})", *(cell(r, n) for n in names)] for r in rows]
-    return [["", *names], *body]
+    body = [
+        [f"{r.joint} {r.value} ({r.unit})", *(cell(r, n) if n in r.series else "" for n in names)]
+        for r in rows
+    ]
+    return [[corner, *names], *body]
 
 
 def _write_page(path: Path, name: str, evaluation: Evaluation, rows: list[_Row]) -> None:
