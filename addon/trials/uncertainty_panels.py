@@ -79,7 +79,9 @@ def _parts(layout: UILayout, rig: Rig, summary: Summary) -> None:
     shares = {part: own[DOFS.index(dof)] for part, own in summary.shares[name].items()}
     box = layout.box()
     paragraph(box, f"Least certain in this trial: {angle}.")
-    rows = [[own.title, f"{shares[part]:.0%}"] for part, own in PARTS.items()]
+    rows = [
+        [own.title, f"{shares[part]:.0%}"] for part, own in PARTS.items() if part in summary.bases
+    ]
     table(box, [], rows, 0.65)
     largest = max(shares, key=shares.__getitem__)
     paragraph(box, PARTS[largest].remedy, "LIGHT")

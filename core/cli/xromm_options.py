@@ -33,6 +33,13 @@ def add_ct_option(parser: argparse.ArgumentParser, text: str) -> None:
     )
 
 
+def add_camera_option(parser: argparse.ArgumentParser, text: str) -> None:
+    """Declare `--camera MAYACAM...`."""
+    parser.add_argument(
+        "--camera", type=Path, nargs="+", action="extend", default=[], metavar="MAYACAM", help=text
+    )
+
+
 def add_angle_unit_option(parser: argparse.ArgumentParser) -> None:
     """Declare `--angle-unit`."""
     parser.add_argument("--angle-unit", choices=ANGLE_UNITS, help="of a .tra's yaw, pitch and roll")

@@ -7,6 +7,7 @@ import numpy as np
 from ..errors import OsteorigError
 from .atomic import PathLike
 from .deeplabcut import parse_deeplabcut
+from .image_points import holds_image_points
 from .layouts import (
     KINDS,
     QUATERNION,
@@ -50,6 +51,8 @@ def possible_kinds(path: PathLike) -> tuple[str, ...]:
     kind = "axes" if is_square(table) else kind_of(table)
     if path.suffix.lower() == ".tra":
         return ("bodies",)
+    if holds_image_points(table):
+        return ("points",)
     if kind is None:
         raise OsteorigError(
             f"{path.name} holds no 3D points, rigid-body transforms, joint values or camera. "

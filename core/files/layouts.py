@@ -168,8 +168,8 @@ def find_groups(table: Table, kind: str, wanted: str | None = None) -> Groups:
     if kind != "joints":
         if kind == "points" and not any(suffixes[2].lower() in columns for *_, columns in groups):
             raise OsteorigError(
-                f"{table.source} has no Z columns. These are 2D points: triangulate them, and "
-                "export the 3D points."
+                f"{table.source} has no Z columns. These are 2D points: triangulate them and "
+                "export the 3D points, or title them by camera, such as bead_cam1_X."
             )
         groups = [group for group in groups if _is_whole(table, suffixes, group)]
     # A filter's suffix is dropped unless it alone tells two series apart.
@@ -183,6 +183,16 @@ def find_groups(table: Table, kind: str, wanted: str | None = None) -> Groups:
     renamed = [new for old, new in zip(given, names, strict=True) if old != new]
     repeats = f"{table.source} repeats names. The repeats became {listing(renamed)}."
     return Groups(tuple(names), columns, _unit(table, columns), (repeats,) * bool(renamed), slots)
+
+
+def find_image_groups(table: Table) -> Groups | None:
+    """The pairs of X and Y columns, if the table has some and no Z."""
+    found = _matches(table.header, XYZ) if any(table.header) else []
+    if not found or any("z" in columns for *_, columns in found):
+        return None
+    found = [group for group in found if _is_whole(table, XYZ[:2], group)]
+    names = distinct([name for name, *_ in found])
+    return Groups(tuple(names), tuple((own["x"], own["y"]) for *_, own in found)) if found else None
 
 
 def wrong_kind(source: str, actual: str, wanted: str) -> OsteorigError:

@@ -1,7 +1,7 @@
 """Marker trajectories in any format. A `.csv` file has XMALab's layout for 3D points."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +9,8 @@ from ..errors import listing
 from ..geometry.tracks import MarkerTracks, side_by_side
 from .atomic import PathLike
 from .c3d_points import read_c3d
+from .cameras import Camera
+from .image_points import holds_image_points, markers_in_images
 from .kinds import open_table
 from .layouts import KINDS, XYZ, find_groups, is_listed, kind_of, name_column, wrong_kind
 from .mot import MOT_SUFFIXES, Coordinates, write_mot
@@ -17,27 +19,35 @@ from .trc import write_trc
 from .writing import check_motion, write_tracks
 from .xma import read_xma
 
-_ONE_MARKER = re.compile(r"(?i)marker\d+_.*points3d.*\.csv")
+_ONE_MARKER = re.compile(r"(?i)marker\d+_.*points([23])d.*\.csv")
 
 
 def read_points(
-    path: PathLike, *, rate: float | None = None, trial: str | None = None
+    path: PathLike,
+    *,
+    rate: float | None = None,
+    trial: str | None = None,
+    cameras: Sequence[Camera] = (),
 ) -> MarkerTracks:
     """Marker positions from a table, an XMALab project or a C3D file, in the file's own unit.
 
     `path` may be a folder of XMALab's files for each marker. `rate`, in Hz, overrides the file's.
-    `trial` chooses among a project's trials.
+    `trial` chooses among a project's trials. `cameras`, in order, are for XMALab's undistorted 2D
+    points, in which a bead that one camera sees still counts.
     """
     path = Path(path)
     files = sorted(path.glob("*")) if path.is_dir() else []
     if files := [file for file in files if _ONE_MARKER.fullmatch(file.name)]:
-        return side_by_side([read_points(file, rate=rate) for file in files])
+        files = [file for file in files if "points3d" in file.name.lower()] or files
+        return side_by_side([read_points(file, rate=rate, cameras=cameras) for file in files])
     if path.suffix.lower() == ".xma":
         tracks = at_rate(read_xma(path, trial=trial).markers, rate, path.name)
     elif path.suffix.lower() == ".c3d":
         tracks = at_rate(read_c3d(path), rate, path.name)
     else:
-        tracks = _read_text_points(path, rate)
+        tracks = _read_text_points(path, rate, cameras)
+    if tracks.rays:
+        return tracks
     return warn_of_untracked(_warn_of_zeros(tracks, path.name), path.name)
 
 
@@ -45,9 +55,8 @@ def trials_among(paths: Iterable[Path]) -> list[list[Path]]:
     """Files of points by trial. XMALab's files for each marker are one trial for each folder."""
     trials: dict[Path, list[Path]] = {}
     for path in paths:
-        trials.setdefault(path.parent if _ONE_MARKER.fullmatch(path.name) else path, []).append(
-            path
-        )
+        own = _ONE_MARKER.fullmatch(path.name)
+        trials.setdefault(path.parent / own[1] if own else path, []).append(path)
     return list(trials.values())
 
 
@@ -67,8 +76,12 @@ def write_points(path: PathLike, tracks: MarkerTracks) -> Path:
     )
 
 
-def _read_text_points(path: PathLike, rate: float | None) -> MarkerTracks:
+def _read_text_points(
+    path: PathLike, rate: float | None, cameras: Sequence[Camera]
+) -> MarkerTracks:
     table = open_table(path, "points")
+    if holds_image_points(table):
+        return markers_in_images(table, cameras, rate)
     groups, doubt = find_groups(table, "points"), ""
     if kind_of(table) == "joints":
         if len(table) == 1:

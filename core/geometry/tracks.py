@@ -81,8 +81,51 @@ class _Tracks:
         return self.start + (self.frames - 1) / (self.rate or np.nan)
 
 
+class RayTracks(_Tracks):
+    """Markers where one camera alone sees them: `values` is (F, M, 2, 3).
+
+    Each is a point of its ray, at a guessed depth, and then the ray's unit direction.
+    """
+
+
+@dataclass(frozen=True, eq=False)
 class MarkerTracks(_Tracks):
-    """Marker positions in the world: `values` is (F, M, 3) and `tracks["bead"]` is (F, 3)."""
+    """Marker positions in the world: `values` is (F, M, 3) and `tracks["bead"]` is (F, 3).
+
+    `rays` go with them by name and frame number, and count only where a position is NaN.
+    """
+
+    rays: RayTracks | None = field(default=None, kw_only=True)
+
+    def ray_values(self) -> Floats:
+        """The rays (F, M, 2, 3) of these markers in these frames; NaN where there is none."""
+        values = np.full((*self.values.shape[:2], 2, 3), np.nan)
+        if self.rays is not None:
+            _, ours, theirs = np.intersect1d(self.frames, self.rays.frames, return_indices=True)
+            for name in set(self.names) & set(self.rays.names):
+                values[ours, self.names.index(name)] = self.rays[name][theirs]
+            values[np.isfinite(self.values).all(axis=2)] = np.nan
+        return values
+
+    def with_rays(self, values: Floats) -> Self:
+        """The same markers with these rays (F, M, 2, 3)."""
+        rays = RayTracks.on(self, self.names, values) if np.isfinite(values).any() else None
+        return replace(self, rays=rays)
+
+    def renamed(self, names: Iterable[str]) -> Self:
+        """The same markers under other names."""
+        tracks = replace(self, names=tuple(names))
+        return tracks.with_rays(self.ray_values()) if self.rays else tracks
+
+    def scaled(self, scale: float) -> Self:
+        """The markers with every length multiplied."""
+        rays = self.rays and replace(self.rays, values=self.rays.values * [[scale], [1.0]])
+        return self if scale == 1.0 else replace(self, values=self.values * scale, rays=rays)
+
+    def from_frame(self, first: int) -> Self:
+        """The same rows at the same times, numbered from another frame."""
+        tracks = super().from_frame(first)
+        return tracks.with_rays(self.ray_values()) if self.rays else tracks
 
 
 class BodyTracks(_Tracks):
@@ -128,6 +171,9 @@ def side_by_side(parts: Sequence[Placed]) -> Placed:
         warnings.append("The files cover different frames. Check that they are of one trial.")
     timed = next((part for part in parts if part.rate), parts[0])
     whole = replace(timed, names=tuple(names), values=values, frames=frames)
+    if isinstance(whole, MarkerTracks) and any(part.rays for part in parts):
+        rays = [replace(whole, rays=part.rays).ray_values() for part in parts]
+        whole = whole.with_rays(np.fmax.reduce(rays))
     if any(clocks_differ(part, whole) for part in parts):
         warnings.append("The files give one frame different times. They were matched by frame.")
     return replace(whole, unit=next(iter(units), None), warnings=tuple(warnings))

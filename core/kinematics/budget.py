@@ -28,6 +28,7 @@ PARTS = {
     ),
     "axes": Part("Axes", "Give the patches more of each joint surface."),
     "misfit": Part("Misfit", "Heed any warning. Then calibrate, or track more beads."),
+    "images": Part("X-ray images", "Track two beads on the bone, or three in a few frames."),
 }
 """All but the first persist through a trial, so neither filtering nor averaging reduces them."""
 CAVEAT = (
@@ -44,7 +45,8 @@ class Budget:
     Attributes:
         total: In each frame. It is inf or NaN where a trial's `uncertainty` is.
         shares: By part, its mean share (J, 6) of each value's variance over the frames.
-        bases: By part, whether it was given, declared, estimated or assumed, in words.
+        bases: By part, whether it was given, declared, estimated or assumed, in words. A part
+            that is not here does not apply.
     """
 
     total: JointTracks

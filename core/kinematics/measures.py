@@ -102,4 +102,13 @@ def marker_residuals(specimen: Specimen, bodies: BodyTracks, tracks: MarkerTrack
     if not beads:
         return np.empty((len(tracks.frames), 0))
     placed = np.stack([apply(bodies[segment], point) for segment, point in beads], axis=1)
-    return np.linalg.norm(placed - tracks.values, axis=2)
+    seen = tracks.values
+    if tracks.rays:
+        seen = np.where(np.isnan(seen), nearest_on_rays(tracks.ray_values(), placed), seen)
+    return np.linalg.norm(placed - seen, axis=2)
+
+
+def nearest_on_rays(rays: Floats, points: Floats) -> Floats:
+    """Where rays (..., 2, 3) pass nearest to points (..., 3)."""
+    start, way = np.moveaxis(rays, -2, 0)
+    return start + way * np.sum((points - start) * way, axis=-1, keepdims=True)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..errors import unknown
 from ..files.atomic import PathLike
 from ..files.writing import write_table
 from ..geometry.arrays import Floats, Ints
@@ -23,6 +24,9 @@ class Source(IntEnum):
     IMPORTED = 3
     KEYED = 4
     DRAWN = 5
+    TRACKED = 6
+    TWIST_OPEN = 7
+    LOST = 8
 
     @property
     def words(self) -> str:
@@ -34,7 +38,21 @@ class Source(IntEnum):
             "imported from a file",
             "set by hand",
             "drawn in, not measured",
+            "tracked in the X-ray images",
+            "tracked, with its twist open",
+            "lost in the X-ray images",
         )[self]
+
+    @property
+    def status(self) -> str:
+        """In a tracked trial: "measured", "twist open" or "lost"; or "keyed" after an edit."""
+        own = {
+            self.GAP: "lost",
+            self.LOST: "lost",
+            self.TWIST_OPEN: "twist open",
+            self.KEYED: "keyed",
+        }
+        return own.get(self, "measured")
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,11 +130,29 @@ class Trial:
             if own.any()
         ]
 
+    @property
+    def is_tracked(self) -> bool:
+        """Whether any of it comes from tracking in X-ray images."""
+        return bool((self.sources >= Source.TRACKED).any())
+
+    def status(self, segment: str) -> list[str]:
+        """A segment's `Source.status` in each frame."""
+        if segment not in self.bodies.names:
+            raise unknown("segment", segment, self.bodies.names)
+        return [Source(own).status for own in self.sources[:, self.bodies.names.index(segment)]]
+
     def write_sources(self, path: PathLike) -> Path:
         """Write `frame`, then a word for each segment, such as "fitted" or "keyed"."""
-        words = np.array([source.name.lower() for source in Source])[self.sources].tolist()
+        return self._write_words(path, [own.name.lower().replace("_", " ") for own in Source])
+
+    def write_status(self, path: PathLike) -> Path:
+        """Write `frame`, then each segment's `status`."""
+        return self._write_words(path, [source.status for source in Source])
+
+    def _write_words(self, path: PathLike, words: list[str]) -> Path:
+        cells = np.array(words)[self.sources].tolist()
         rows = (
-            [frame, *row] for frame, row in zip(self.bodies.frames.tolist(), words, strict=True)
+            [frame, *row] for frame, row in zip(self.bodies.frames.tolist(), cells, strict=True)
         )
         return write_table(path, ["frame", *self.bodies.names], rows)
 

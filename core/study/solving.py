@@ -1,7 +1,7 @@
 """Solve a whole study, from marker files to angle tables, with a record behind each result."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -19,6 +19,7 @@ from ..batch.resuming import Product, Recorded, Task, recorded_steps
 from ..batch.run import workers_for
 from ..errors import OsteorigError, counted, listing
 from ..files.atomic import PathLike, patiently, scratch_folder
+from ..files.cameras import Camera, read_camera
 from ..files.joints import read_joint_table, write_joint_table
 from ..files.kinds import identify
 from ..files.layouts import KINDS
@@ -60,6 +61,7 @@ class StudySettings:
         report: Whether to write `report.html`.
         check_bones: Whether to warn of bones that pass through each other, where the specimen's
             mesh files are at hand.
+        cameras: MayaCam files, in order, for trials of undistorted 2D points.
         resume: Whether to skip a trial whose inputs, settings and results are unchanged.
     """
 
@@ -70,6 +72,7 @@ class StudySettings:
     report: bool = True
     resume: bool = True
     check_bones: bool = True
+    cameras: Sequence[PathLike] = ()
 
 
 @dataclass(frozen=True)
@@ -147,6 +150,8 @@ def study_steps(
     if not isinstance(specimen, Specimen):
         shared["specimen"], specimen = Path(specimen).absolute(), load_specimen(specimen)
     _check(specimen, settings, len(found), out)
+    shared |= {f"camera {n}": Path(path).absolute() for n, path in enumerate(settings.cameras, 1)}
+    cameras = [read_camera(path) for path in settings.cameras]
     inputs = [*shared.values(), *found, *map(Path, filter(None, [settings.keys]))]
     given = {"rate": settings.rate and float(settings.rate), "unit": settings.unit}
     described = {"specimen": identity(specimen), **given, **as_json(settings.solver)}
@@ -178,7 +183,9 @@ def study_steps(
         # A report that is there already is kept true to the tables beside it.
         reporting = settings.report or has_plots(out)
         steps = recorded_steps(
-            partial(_solve_file, without_meshes(specimen), bones, replace(settings, keys=None)),
+            partial(
+                _solve_file, without_meshes(specimen), bones, cameras, replace(settings, keys=None)
+            ),
             tasks,
             SOLVE,
             resume=settings.resume,
@@ -205,9 +212,11 @@ def study_steps(
     return Study(results, summary, report, tuple(warnings))
 
 
-def read_trial(path: PathLike, rate: float | None, unit: str | None) -> MarkerTracks:
+def read_trial(
+    path: PathLike, rate: float | None, unit: str | None, cameras: Sequence[Camera] = ()
+) -> MarkerTracks:
     """A trial's markers, at the rate and in the unit that the user gave, if any."""
-    tracks = read_points(path, rate=rate)
+    tracks = read_points(path, rate=rate, cameras=cameras)
     if unit and tracks.unit and unit != tracks.unit:
         note = f"{Path(path).name} states {tracks.unit}, but {unit} was given and is used."
         tracks = replace(tracks, warnings=(*tracks.warnings, note))
@@ -266,6 +275,7 @@ def _result(out: Path, file: TrialFile, outcome: Outcome[Recorded]) -> TrialResu
 def _solve_file(
     specimen: Specimen,
     bones: Mapping[str, Bone],
+    cameras: Sequence[Camera],
     settings: StudySettings,
     job: tuple[TrialFile, Path | None, str],
 ) -> Product:
@@ -274,7 +284,7 @@ def _solve_file(
     if refusal:
         raise OsteorigError(refusal)
     try:
-        return _results(specimen, bones, settings, file, keys)
+        return _results(specimen, bones, cameras, settings, file, keys)
     except OsteorigError:
         if not file.named:
             with suppress(OsteorigError):
@@ -286,11 +296,12 @@ def _solve_file(
 def _results(
     specimen: Specimen,
     bones: Mapping[str, Bone],
+    cameras: Sequence[Camera],
     settings: StudySettings,
     file: TrialFile,
     keys: Path | None,
 ) -> Product:
-    tracks = read_trial(file.path, settings.rate, settings.unit)
+    tracks = read_trial(file.path, settings.rate, settings.unit, cameras)
     if not file.named and len(tracks.frames) <= 10 and identify(file.path) != "points":
         raise OsteorigError(f"{file.path.name} is not a trial.")
     if tracks.rate is None:

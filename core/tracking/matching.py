@@ -85,10 +85,10 @@ def match_markers(tracks: MarkerTracks, beads: Beads, *, unit: str | None = None
     """
     scale = conversion(tracks.unit, unit)
     unit = None if unit == UNSTATED else unit
-    positions = tracks.values if scale == 1.0 else tracks.values * scale
+    tracks = tracks.scaled(scale)
     beads = {bone: held for bone, held in beads.items() if held}
     points = {bone: np.array(list(held.values()), float) for bone, held in beads.items()}
-    spacing = Spacing(positions)
+    spacing = Spacing(tracks.values)
     named = _by_name(tracks.names, beads)
     _check_scale(_scale_of(spacing, points, named), unit)
     chosen, warnings = _by_geometry(spacing, beads, points, named, tracks.names)
@@ -117,10 +117,10 @@ def match_markers(tracks: MarkerTracks, beads: Beads, *, unit: str | None = None
         warnings.append(f"Matched by the distances between beads, not by name: {listing(guessed)}.")
     if unused:
         warnings.append(_unused_warning(unused, [bead for _, bead in untracked]))
+    chosen_names = tuple(pair.marker for pair in pairs)
+    found = replace(tracks, names=chosen_names, values=tracks.values[:, columns])
     matched = replace(
-        tracks,
-        names=tuple(pair.bead for pair in pairs),
-        values=positions[:, columns],
+        found.renamed(pair.bead for pair in pairs),
         unit=unit or tracks.unit,
         warnings=(*tracks.warnings, *warnings),
     )

@@ -17,10 +17,11 @@ from ..geometry.arrays import Floats
 from ..geometry.tracks import BodyTracks, MarkerTracks
 from ..geometry.transforms import apply, breadth, fit_rigid
 from ..kinematics.filtering import lowpass
-from ..kinematics.measures import Beads, write_series
+from ..kinematics.measures import Beads, nearest_on_rays, write_series
 from ..units import conversion
 from .matching import MarkerMatch, match_markers
 from .refinement import check_cameras, refine_in_cameras
+from .rigid_rays import with_rays
 from .spacing import size_of
 
 # How far beads spread across their best line, as a share of their spread along it.
@@ -79,7 +80,8 @@ def fit_bodies(
 ) -> BodyFit:
     """Each body's `world_from_mesh` in every frame that shows three of its points, off one line.
 
-    A body that never has three such points is left without a pose, and a warning says so.
+    A body that never has three such points is left without a pose, and a warning says so. A bead
+    that one camera sees counts wherever the others settle its depth.
 
     Args:
         beads: Positions in the scan, by body and bead name; see `match_markers`.
@@ -98,6 +100,7 @@ def fit_bodies(
     poses: dict[str, Floats] = {}
     skipped: dict[str, str] = {}
     points: dict[str, tuple[Floats, Floats]] = {}
+    along: dict[str, int] = {}
     warnings = [*match.tracks.warnings, *(note for camera in cameras for note in camera.warnings)]
     for body in _in_order(list(beads), virtual):
         own = [index for index, pair in enumerate(match.pairs) if pair.bone == body]
@@ -116,6 +119,18 @@ def fit_bodies(
                 f"about {1 / breadth(local):.0f} times less precise than the other two."
             )
         poses[body], notes = _fit(body, local, world, cameras)
+        if match.tracks.rays:
+            rays = np.full((*world.shape[:2], 2, 3), np.nan)
+            rays[:, : len(own)] = match.tracks.ray_values()[:, own]
+            poses[body], vague = with_rays(body, poses[body], local, world, rays, frames)
+            notes = vague if vague or np.isfinite(poses[body]).all() else notes
+            world = np.where(
+                np.isnan(world), nearest_on_rays(rays, apply(poses[body][:, None], local)), world
+            )
+            points[body], along[body] = (
+                (local, world),
+                np.isfinite(world + rays[..., 0, :]).sum() // 3,
+            )
         warnings += [*notes, *_check_fit(body, local, world, poses[body], frames)]
     if len(skipped) == len(beads):
         raise OsteorigError(next(iter(skipped.values())))
@@ -127,7 +142,7 @@ def fit_bodies(
         )
     notices = {body: f"{body} is left without a pose. {lack}" for body, lack in skipped.items()}
     bodies = BodyTracks.on(match.tracks, beads, values, warnings=(*warnings, *notices.values()))
-    noise = np.array([_noise(*points[body], poses[body]) for body in beads])
+    noise = np.array([_noise(*points[body], poses[body], along.get(body, 0)) for body in beads])
     if cutoff is not None:
         bodies = _filtered(bodies, cutoff)
     errors = np.stack([_errors(*points[body], bodies[body]) for body in beads], axis=1)
@@ -176,7 +191,7 @@ def unshared(tracks: MarkerTracks, beads: Beads) -> tuple[MarkerTracks, Beads]:
     own: dict[str, dict[str, Floats]] = {body: {} for body in beads}
     for (body, name), unique in zip(pairs, names, strict=False):
         own[body][unique] = beads[body][name]
-    return replace(tracks.only(sources), names=tuple(names)), own
+    return tracks.only(sources).renamed(names), own
 
 
 def _in_order(bodies: list[str], virtual: Sequence[VirtualPoint]) -> list[str]:
@@ -243,9 +258,9 @@ def _errors(local: Floats, world: Floats, poses: Floats) -> Floats:
     return np.nansum(gaps, axis=1) / np.where(count > 0, count, np.nan)
 
 
-def _noise(local: Floats, world: Floats, poses: Floats) -> float:
+def _noise(local: Floats, world: Floats, poses: Floats, rays: int) -> float:
     squares = np.sum((apply(poses[:, None], local) - world) ** 2, axis=-1)
-    spare = 3 * np.isfinite(squares).sum() - 6 * np.isfinite(poses[:, 0, 0]).sum()
+    spare = 3 * np.isfinite(squares).sum() - rays - 6 * np.isfinite(poses[:, 0, 0]).sum()
     return float(np.sqrt(np.nansum(squares) / spare)) if spare > 0 else np.nan
 
 

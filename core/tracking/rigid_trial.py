@@ -78,7 +78,7 @@ def fit_trial(
     pairs, borrowed = [], []
     for column, joint in enumerate(specimen.jcs.values()):
         if {joint.parent, joint.child} - {None} <= points.keys():
-            if pair := pair_of(specimen, joint, angles[joint.name], points):
+            if pair := pair_of(specimen, joint, angles[joint.name], points, fit):
                 spreads[pair.rows, column] = pair.deviations()
                 pairs.append(pair)
         elif through and joint in led:
@@ -120,7 +120,7 @@ def _mirror_warnings(specimen: Specimen, markers: MarkerTracks, angles: JointTra
     if not dislocation_warnings(specimen, angles):
         return []
     beads = {name: own.markers for name, own in specimen.segments.items() if own.markers}
-    reflected = replace(markers, values=markers.values * [-1.0, 1.0, 1.0])
+    reflected = replace(markers, values=markers.values * [-1.0, 1.0, 1.0], rays=None)
     with suppress(OsteorigError):
         bodies = fit_bodies(reflected, beads, unit=specimen.unit).bodies
         return [] if dislocation_warnings(specimen, joint_angles(specimen, bodies)) else [MIRRORED]

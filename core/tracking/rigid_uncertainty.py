@@ -14,6 +14,7 @@ from ..geometry.transforms import DOFS
 from ..kinematics.budget import PARTS, Budget
 from .marionette.bases import bases_of
 from .marionette.chain import Chain
+from .marionette.inputs import sighted
 from .marionette.layout import layouts_of
 from .marionette.noise import Distances
 from .marionette.precision import deviations
@@ -31,12 +32,14 @@ class Pair:
     """A joint's two rigid bodies in the `rows` (N,) that pose both.
 
     `variances` (M, N) are those of the chain's points, and NaN where they are not tracked.
+    `rays` are as a `Goal` has them.
     """
 
     chain: Chain
     rows: Ints
     state: Floats
     variances: Floats
+    rays: Floats | None
 
     @property
     def weights(self) -> Floats:
@@ -47,11 +50,12 @@ class Pair:
         """The standard deviations (N, 6) of the joint's values, from marker noise."""
         chain, weights = self.chain, self.weights
         noise = np.sqrt(np.nanmin(self.variances)) / chain.scale
-        return deviations(chain, self.state, weights, layouts_of(chain, weights > 0), noise)[:, -1]
+        layouts = layouts_of(chain, weights > 0, self.rays)
+        return deviations(chain, self.state, weights, layouts, noise, rays=self.rays)[:, -1]
 
 
 def pair_of(
-    specimen: Specimen, joint: Joint, values: Floats, points: Mapping[str, Points]
+    specimen: Specimen, joint: Joint, values: Floats, points: Mapping[str, Points], fit: BodyFit
 ) -> Pair | None:
     """The pair of a joint with these values (F, 6); None if it has none."""
     rows = np.flatnonzero(np.isfinite(values[:, 0]))
@@ -69,7 +73,16 @@ def pair_of(
     state = np.zeros((chain.size, len(rows)))
     state[chain.links[-1].span] = (values[rows] / chain.units).T
     variances = np.array([series[rows] for held in own.values() for _, series in held.values()])
-    return Pair(chain, rows, state, variances)
+    rays = None
+    if fit.match.tracks.rays:
+        blank = np.full((len(values), len(chain.markers), 3), np.nan)
+        ways = replace(fit.match.tracks, names=chain.markers, values=blank).ray_values()[rows, :, 1]
+        # The pair is posed with its parent's ACSf on the ground.
+        parent = fit.bodies[joint.parent][rows] if joint.parent else np.eye(4)
+        rays = np.moveaxis(
+            np.nan_to_num(ways) @ (parent @ specimen.fixed(joint))[..., :3, :3], 0, -1
+        )
+    return Pair(chain, rows, state, variances, rays)
 
 
 def rigid_budget(
@@ -90,7 +103,9 @@ def rigid_budget(
         white = np.array([scatter.white**2 if name in straying else np.inf for name in names])
         variances = np.nan_to_num(np.minimum(pair.variances, white[:, None]))
         lasting = np.array([straying.get(name, 0.0) for name in names])
-        evidence = Evidence(pair.chain, pair.state, pair.weights, variances, lasting)
+        evidence = Evidence(
+            pair.chain, pair.state, pair.weights, variances, lasting, rays=pair.rays
+        )
         for part, own in placed_parts(uncertainty, pair.rows, evidence, slice(-1, None)).items():
             parts[part] += own
     bases = bases_of(chain, scatter, given=noise is not None)
@@ -107,12 +122,13 @@ def rigid_budget(
 def points_of_fit(specimen: Specimen, fit: BodyFit, noise: float | None) -> dict[str, Points]:
     """The points that posed each rigid body. A virtual one is as vague as its carrier makes it."""
     tracks = fit.match.tracks
+    seen_in = dict(zip(tracks.names, sighted(tracks).T, strict=True))
     found: dict[str, Points] = {}
     noises = {name: noise or own for name, own in zip(fit.bodies.names, fit.noise, strict=True)}
     for name in (name for name in fit.bodies.names if name not in fit.skipped):
         segment, variance = specimen.segments[name], max(noises[name], 1e-9 * specimen.size) ** 2
         own = {
-            bead: (point, np.where(np.isfinite(tracks[bead][:, 0]), variance, np.nan))
+            bead: (point, np.where(seen_in[bead], variance, np.nan))
             for bead, point in segment.markers.items()
             if bead in tracks.names
         }

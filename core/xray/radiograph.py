@@ -46,7 +46,7 @@ def _through(camera: Camera, mesh: Mesh) -> tuple[Floats, Floats]:
     """For each pixel's ray (H, W): its length inside the mesh, and in a shell of unit thickness."""
     width, height = camera.size
     corners = camera.project(mesh.vertices)[mesh.faces]
-    face, x, y = _covered(corners, width, height)
+    face, x, y = covered(corners, width, height)
     # Along the ray through a pixel, the face's plane lies at offset / (normal . direction).
     normals = mesh.normals @ camera.rotation.T
     offsets = np.einsum("ij,ij->i", mesh.normals, mesh.centres - camera.centre)
@@ -58,7 +58,7 @@ def _through(camera: Camera, mesh: Mesh) -> tuple[Floats, Floats]:
     return thickness.reshape(height, width), shell.reshape(height, width)
 
 
-def _covered(corners: Floats, width: int, height: int) -> tuple[Ints, Ints, Ints]:
+def covered(corners: Floats, width: int, height: int) -> tuple[Ints, Ints, Ints]:
     """Triangle, column and row of each pixel centre that lies in a triangle (T, 3, 2).
 
     Spans are half open, so a pixel on a shared edge belongs to one triangle only.

@@ -66,12 +66,17 @@ class Footage:
     """A movie, or a run of numbered images.
 
     Attributes:
-        path: The movie, or the first image.
         numbers: The numbers in the images' names, rising; empty for a movie or a lone still.
+        files: Every file, in that order.
     """
 
-    path: Path
+    files: tuple[Path, ...]
     numbers: tuple[int, ...] = ()
+
+    @property
+    def path(self) -> Path:
+        """The movie, or the first image."""
+        return self.files[0]
 
     @property
     def first_frame(self) -> int:
@@ -107,7 +112,8 @@ def find_footage(path: PathLike) -> Footage:
         )
     parts = re.fullmatch(r"(.*?)([0-9]{1,7})([^0-9]*)", path.stem)
     if path.suffix.lower() in MOVIES or not parts:
-        return Footage(path)
+        return Footage((path,))
     pattern = re.compile(f"{re.escape(parts[1])}([0-9]{{1,7}}){re.escape(parts[3] + path.suffix)}")
     found = {int(m[1]): p for p in path.parent.iterdir() if (m := pattern.fullmatch(p.name))}
-    return Footage(found[min(found)], tuple(sorted(found))) if len(found) > 1 else Footage(path)
+    numbers = tuple(sorted(found)) if len(found) > 1 else ()
+    return Footage(tuple(found[number] for number in numbers) or (path,), numbers)

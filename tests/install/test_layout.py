@@ -19,7 +19,7 @@ LAYERS = (
     ("anatomy",),
     ("kinematics",),
     ("xray", "tracking", "rom"),
-    ("mass",),
+    ("mass", "registration"),
     ("opensim",),
     ("rigging", "synthetic", "trackway", "gait"),
     ("report",),

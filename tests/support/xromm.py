@@ -137,3 +137,14 @@ def write_xma(path, members):
         for name, content in members.items():
             archive.writestr(Member(name), content, zipfile.ZIP_DEFLATED, 1)
     return path
+
+
+def write_image_points(path, names, pixels):
+    """Pixels (F, M, C, 2) as XMALab exports 2D points."""
+    cameras = range(1, pixels.shape[2] + 1)
+    header = ",".join(f"{name}_cam{n}_{axis}" for name in names for n in cameras for axis in "XY")
+    rows = (
+        ",".join(map(str, row)).replace("nan", "NaN") for row in pixels.reshape(len(pixels), -1)
+    )
+    path.write_text("\n".join([header, *rows]) + "\n")
+    return path

@@ -22,15 +22,20 @@ from ...tracking.rigid_bodies import BodyFit, fit_bodies, fit_project
 from ...units import METRES_PER_UNIT
 from ..results import write_result
 from ..terminal import warn
-from ..xromm_options import add_ct_option, check_outputs, read_ct_files
+from ..xromm_options import add_camera_option, add_ct_option, check_outputs, read_ct_files
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
     add = parser.add_argument
-    add("points", type=Path, metavar="POINTS", help="3D points, or an XMALab project")
+    add(
+        "points",
+        type=Path,
+        metavar="POINTS",
+        help="3D or undistorted 2D points, or an XMALab project",
+    )
     add_ct_option(parser, "a body's name and its beads' positions in the scan")
-    add("--camera", type=Path, nargs="+", action="extend", default=[], metavar="MAYACAM")
+    add_camera_option(parser, "each camera's calibration, in order")
     add("--out", type=Path, required=True, metavar="BODIES.csv")
     add(
         "--virtual",
@@ -91,7 +96,7 @@ def _fit(arguments: argparse.Namespace) -> BodyFit:
     elif arguments.trial:
         raise OsteorigError("--trial chooses among the trials of a .xma project. Leave it out.")
     else:
-        tracks = read_points(arguments.points, rate=arguments.rate)
+        tracks = read_points(arguments.points, rate=arguments.rate, cameras=cameras)
     tracks = replace(tracks, unit=arguments.unit or tracks.unit)
     cameras = () if arguments.no_refine else cameras
     if arguments.ct:

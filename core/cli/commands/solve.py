@@ -17,6 +17,7 @@ from ...study.summary import TrialResult
 from ..batch_options import add_batch_options
 from ..solver_options import add_solver_options, solver_settings
 from ..terminal import aligned, show, warn
+from ..xromm_options import add_camera_option
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="keyed poses, laid out like angles.csv; or a folder of <stem>.keys.csv",
     )
+    add_camera_option(parser, "each camera's calibration, in order, for undistorted 2D points")
     add_solver_options(parser)
     add_batch_options(parser)
 
@@ -47,6 +49,7 @@ def run(arguments: argparse.Namespace) -> None:
         report=not arguments.no_report,
         resume=arguments.resume,
         check_bones=not arguments.no_bone_check,
+        cameras=arguments.camera,
     )
     study = solve_study(
         arguments.specimen,

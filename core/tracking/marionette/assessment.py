@@ -66,7 +66,8 @@ def assess(
     if problem.declares_play or np.ndim(filtered.left):
         spread = np.maximum(filtered.left, filtered.slow) * scatter.noisy[:, None]
         spread = spread + filtered.lost * weights / level.by_frame.min() ** 2
-    sizes = deviations(chain, state, weights, layouts, level.by_frame / chain.scale, spread)
+    rays = frames.goal.rays
+    sizes = deviations(chain, state, weights, layouts, level.by_frame / chain.scale, spread, rays)
     least, notes = mistaken[:, None, None] * _MISREAD * chain.units, []
     ambiguous = np.zeros(len(mistaken), bool)
     if not layouts.unique.all():
@@ -84,7 +85,7 @@ def assess(
     return Assessment(
         problem,
         values,
-        Evidence(chain, state, weights, noise, scatter.straying, fitted.costs, spare, least),
+        Evidence(chain, state, weights, noise, scatter.straying, fitted.costs, spare, least, rays),
         problem.spread(ambiguous, False),
         bool(np.mean(fitted.costs) > 1.5 * np.mean(spare) * (scatter.white / chain.scale) ** 2),
         open_warnings(problem, sizes) + notes,

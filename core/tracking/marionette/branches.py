@@ -120,7 +120,8 @@ class _Series:
             return
         axes = np.array(chain.pose(pool.states.reshape(chain.size, -1)).axes)
         features = axes.reshape(-1, count, width).transpose(1, 2, 0) / np.sqrt(2.0)
-        vague = unit_variances(chain, pool.states[..., 0], frames.goal.weights)[1]
+        goal = frames.goal
+        vague = unit_variances(chain, pool.states[..., 0], goal.weights, rays=goal.rays)[1]
         blur = np.minimum(vague * pool.noise**2, 0.1)
         self._paths, scores = Paths(frames.times, features, blur), []
         # The runner-up is judged about its own usual pose, or the leader would confirm itself.

@@ -176,6 +176,10 @@ def searched(chain: Chain, frames: Frames, *, thorough: bool) -> Steps[Pool]:
     guesses = np.repeat(first_guesses(chain)[:, None], count, axis=1)
     guesses[..., 0] = np.where(np.isfinite(frames.keyed), frames.keyed, guesses[..., 0])
     starts = np.dstack([guesses, random_starts(chain, (count, _RANDOM_STARTS), random)])
+    if frames.goal.rays is not None:
+        # A ray leaves it to the start which side of the root lies nearer to the camera.
+        roots, first = chain.rooted & chain.angular, guesses.shape[2]
+        starts[roots, :, first:] = random.uniform(-np.pi, np.pi, starts[roots, :, first:].shape)
     doubtful = ~frames.layouts.unique | thorough
     wanted = doubtful[:, None] | (np.arange(starts.shape[2]) < guesses.shape[2])
     found = yield from share_of(solutions(chain, frames, starts, wanted), 0.0, 0.6)

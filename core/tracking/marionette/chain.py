@@ -95,6 +95,7 @@ class Posed:
         origins: Each ACSm's origin (3, N).
         points: The markers (M, 3, N).
         shifts: What to add to `points` to count from the ground's origin.
+        roots: The same for each link's origin (L, 3, N).
         twists: Angular, then linear, velocity (P, 6, N) for a unit step in each row.
     """
 
@@ -103,6 +104,7 @@ class Posed:
     origins: list[Floats]
     points: Floats
     shifts: Floats
+    roots: Floats
     twists: Floats
 
 
@@ -138,7 +140,7 @@ class Chain:
         self.specimen, self.markers, self.scale = specimen, tuple(markers), scale or specimen.size
         self.units = np.array([self.scale] * 3 + [np.degrees(1.0)] * 3)
         known, play = specimen.markers, play or {}
-        self.by_angle = by_angle
+        self.by_angle, self._joints = by_angle, joints
         segments = [known[name][0] for name in markers]
         self.links: list[Link] = []
         for name in joints_above(specimen, segments) if joints is None else joints:
@@ -148,11 +150,10 @@ class Chain:
         index = {link.joint.child: i for i, link in enumerate(self.links)}
         self.columns = [list(specimen.joints).index(link.joint.name) for link in self.links]
         self.owner = np.array([index[segment] for segment in segments], int)
-        self._roots = np.array([self.links[i].root for i in self.owner], int)
         self.local = np.zeros((len(markers), 3))
         self.below = np.zeros((len(self.links), len(markers)))
         for m, (name, i) in enumerate(zip(markers, self.owner, strict=True)):
-            mobile = self._mobile(self.links[i].joint)
+            mobile = self.mobile(self.links[i].joint)
             self.local[m] = apply(invert(mobile), known[name][1]) / self.scale
             while i >= 0:
                 self.below[i, m], i = 1.0, self.links[i].parent
@@ -176,8 +177,15 @@ class Chain:
 
     def with_play(self, play: Play, noise: float, specimen: Specimen | None = None) -> Chain:
         """The same markers and units with other play, or on a variation of the specimen."""
-        own, markers = specimen or self.specimen, self.markers
-        return Chain(own, markers, by_angle=self.by_angle, play=play, noise=noise, scale=self.scale)
+        return Chain(
+            specimen or self.specimen,
+            self.markers,
+            joints=self._joints,
+            by_angle=self.by_angle,
+            play=play,
+            noise=noise,
+            scale=self.scale,
+        )
 
     def _link(self, joint: Joint, by_angle: bool, loose: Iterable[str]) -> Link:
         children = [link.joint.child for link in self.links]
@@ -190,7 +198,7 @@ class Chain:
         mount, root, lineage = turn, len(self.links), np.array(list(rows.values()), int)
         if parent >= 0:
             above = self.links[parent]
-            mount = invert(self._mobile(above.joint)) @ mechanism.fixed @ turn
+            mount = invert(self.mobile(above.joint)) @ mechanism.fixed @ turn
             mount[:3, 3] /= self.scale
             root, lineage = above.root, np.concatenate([above.lineage, lineage])
         bound = by_angle or joint.rolls or bool(ROTATIONS & set(joint.limits))
@@ -218,7 +226,8 @@ class Chain:
             offsets,
         )
 
-    def _mobile(self, joint: Joint) -> Floats:
+    def mobile(self, joint: Joint) -> Floats:
+        """The axes (4, 4) by which a joint's link is posed, in its child's mesh coordinates."""
         mobile = joint.functional.mobile if joint.functional else self.specimen.mobile(joint)
         return mobile @ relabelling(joint.order)[0]
 
@@ -327,13 +336,15 @@ class Chain:
             if own.any():
                 points[own] = (self.local[own] @ axes[i].reshape(3, -1)).reshape(-1, 3, count)
                 points[own] += origin
-        return Posed(mounts, axes, origins, points, shifts[self._roots], twists)
+        roots = shifts[[link.root for link in self.links]]
+        return Posed(mounts, axes, origins, points, roots[self.owner], roots, twists)
 
-    def information(self, posed: Posed, weights: Floats) -> Floats:
+    def information(self, posed: Posed, weights: Floats, rays: Floats | None = None) -> Floats:
         """The lower triangle of `J.T @ W @ J` (P, P, N) for marker weights (M, N).
 
         It is the mass matrix of the chain with the weights as point masses, so it is built from
-        each subtree's moments and the Jacobian is never formed.
+        each subtree's moments and the Jacobian is never formed. A marker has no weight along its
+        direction in `rays` (M, 3, N), which is 0 where two cameras see it.
         """
         weighted = posed.points * weights[:, None]
         mass, first = self.below @ weights, self._summed(weighted)
@@ -347,6 +358,12 @@ class Chain:
             )
             above = posed.twists[link.lineage]
             matrix[link.span, link.lineage] = np.einsum("qkn,pkn->qpn", momentum, above)
+        for marker in np.flatnonzero(rays.any(axis=(1, 2))) if rays is not None else ():
+            assert rays is not None
+            line = np.concatenate([cross(posed.points[marker], rays[marker]), rays[marker]])
+            along = np.einsum("pkn,kn->pn", posed.twists, line)
+            along *= self.below[self.link_of, marker, None]
+            matrix -= weights[marker] * along[:, None] * along
         return matrix
 
     def negative_gradient(self, posed: Posed, forces: Floats) -> Floats:
@@ -356,8 +373,7 @@ class Chain:
 
     def _summed(self, by_marker: Floats) -> Floats:
         """Sums over the markers at or below each link."""
-        total = self.below @ by_marker.reshape(len(by_marker), -1)
-        return total.reshape(-1, *by_marker.shape[1:])
+        return np.tensordot(self.below, by_marker, 1)
 
 
 def _spun(a: Floats, b: Floats, angle: Floats) -> tuple[Floats, Floats]:

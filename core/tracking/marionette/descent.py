@@ -8,10 +8,11 @@ from itertools import count, islice, pairwise
 
 import numpy as np
 
-from ...geometry.arrays import Floats, Ints
+from ...geometry.arrays import Bools, Floats, Ints
 from ...progress import Steps
 from .batched_linalg import solve_damped
-from .chain import Chain
+from .chain import Chain, Posed
+from .terms import BoneTerms
 
 _LONGEST_TURN = 0.8
 _LEAST_DAMPING = 1e-10
@@ -49,19 +50,37 @@ class Goal:
         weights: (M, N); 0 where a marker is untracked.
         target: A state (P, N) that the pose is drawn to.
         stiffness: How strongly (P, N).
+        rays: The direction (M, 3, N) along which one camera alone sees a marker, or else 0.
+        bones: Evidence on whole bones.
     """
 
     points: Floats
     weights: Floats
     target: Floats | None = None
     stiffness: Floats | None = None
+    rays: Floats | None = None
+    bones: BoneTerms | None = None
+
+    @property
+    def placed(self) -> Bools:
+        """Which markers (M, N) are tracked in all three directions."""
+        return (self.weights > 0) & (True if self.rays is None else ~self.rays.any(axis=1))
 
     def at(self, frames: Ints | slice) -> Goal:
         """The goal of some of the frames."""
-        parts = (self.points, self.weights, self.target, self.stiffness)
-        points, weights, *prior = (None if part is None else _at(part, frames) for part in parts)
+        parts = (self.points, self.weights, self.target, self.stiffness, self.rays)
+        points, weights, target, stiffness, rays = (
+            None if part is None else _at(part, frames) for part in parts
+        )
         assert points is not None and weights is not None
-        return Goal(points, weights, *prior)
+        return Goal(points, weights, target, stiffness, rays, self.bones and self.bones.at(frames))
+
+    def gaps(self, posed: Posed) -> Floats:
+        """From each bead on the posed chain to its marker (M, 3, N), or to its marker's ray."""
+        gaps = self.points - posed.shifts - posed.points
+        if self.rays is not None:
+            gaps -= self.rays * np.einsum("min,min->mn", gaps, self.rays)[:, None]
+        return gaps
 
     def with_prior(self, target: Floats, stiffness: Floats) -> Goal:
         """The same markers, with a pose to be drawn to."""
@@ -78,8 +97,7 @@ def squared_residuals(chain: Chain, state: Floats, goal: Goal) -> Floats:
     """Each marker's weighted squared distance (M, N) from its place on the posed chain."""
     squares = np.zeros(goal.weights.shape)
     for block in blocks(chain, state.shape[1]):
-        posed = chain.pose(state[:, block])
-        gap = goal.points[..., block] - posed.shifts - posed.points
+        gap = goal.at(block).gaps(chain.pose(state[:, block]))
         squares[:, block] = np.einsum("min,min->mn", gap, gap)
     return squares * goal.weights
 
@@ -106,6 +124,12 @@ def descend(
             left.append(active)
         waiting = np.concatenate(left) if most else waiting
     return chain.confined(state)
+
+
+def full_step(chain: Chain, state: Floats, goal: Goal) -> Floats:
+    """One Gauss-Newton step (P, N), for a goal that is linearised anew after each."""
+    _, downhill, matrix = _linearised(chain, state, goal)
+    return _step(chain, state, downhill, matrix, np.full(state.shape[1], _LEAST_DAMPING))
 
 
 def _steps(
@@ -171,13 +195,18 @@ def _step(chain: Chain, state: Floats, downhill: Floats, matrix: Floats, damping
 def _linearised(chain: Chain, state: Floats, goal: Goal) -> tuple[Floats, Floats, Floats]:
     """The cost (N,), half its downhill gradient (P, N) and half its Gauss-Newton Hessian."""
     posed = chain.pose(state)
-    gap = goal.points - posed.shifts - posed.points
+    gap = goal.gaps(posed)
     forces = gap * goal.weights[:, None]
     cost = np.einsum("min,min->n", gap, forces)
     downhill, matrix = (
         chain.negative_gradient(posed, forces),
-        chain.information(posed, goal.weights),
+        chain.information(posed, goal.weights, goal.rays),
     )
+    if goal.bones is not None:
+        jacobian, left = goal.bones.jacobian(chain, posed), goal.bones.residuals(posed)
+        cost += np.einsum("nr,nr->n", left, left)
+        downhill += np.einsum("nrp,nr->pn", jacobian, left)
+        matrix += (jacobian.swapaxes(1, 2) @ jacobian).T
     if chain.held.any():
         rows, away = np.flatnonzero(chain.held), chain.slack(state)
         pulls = chain.stiffness[rows] * away

@@ -34,7 +34,7 @@ class _Suspect:
 
 def gap_exchanges(problem: Problem, costs: Floats) -> tuple[Fault, ...]:
     """The swaps that begin or end at a gap, given the costs (N,) of the tracked frames."""
-    seen, times = problem.frames.goal.weights > 0, problem.frames.times
+    seen, times = problem.frames.goal.placed, problem.frames.times
     if seen.all() and times[-1] - times[0] < len(times):
         return ()
     points = problem.frames.goal.points.copy()

@@ -59,7 +59,7 @@ def usable_tracks(
     kept = {plain_name(name) for held in beads.values() for name in held}
     if not kept:
         raise OsteorigError("Every marker is set aside or has no weight. Keep at least one.")
-    seen = _seen(tracks)
+    seen = sighted(tracks)
     if not seen.any():
         raise OsteorigError("The trial has no tracked marker in any frame. Track it, then export.")
     tracks = _where(tracks, seen)
@@ -72,7 +72,7 @@ def usable_tracks(
 
 def without(tracks: MarkerTracks, spans: Mapping[str, Sequence[Span]]) -> MarkerTracks:
     """The tracks with those frames untracked, less each marker that is then never tracked."""
-    seen = _seen(tracks)
+    seen = sighted(tracks)
     for column, name in enumerate(tracks.names):
         for first, last in spans.get(name, ()):
             seen[(tracks.frames >= first) & (tracks.frames <= last), column] = False
@@ -113,14 +113,18 @@ def is_line(points: Floats) -> bool:
     return breadth(points) <= _THINNEST
 
 
-def _seen(tracks: MarkerTracks) -> Bools:
+def sighted(tracks: MarkerTracks) -> Bools:
+    """Where each marker (F, M) is tracked, if only by one camera."""
     finite = np.isfinite(tracks.values)
-    return finite[..., 0] & finite[..., 1] & finite[..., 2]
+    seen = finite[..., 0] & finite[..., 1] & finite[..., 2]
+    return seen | np.isfinite(tracks.ray_values()[..., 0, 0]) if tracks.rays else seen
 
 
 def _where(tracks: MarkerTracks, seen: Bools) -> MarkerTracks:
     if seen.all():
         return tracks
+    if tracks.rays:
+        tracks = tracks.with_rays(np.where(seen[..., None, None], tracks.ray_values(), np.nan))
     return replace(tracks, values=np.where(seen[..., None], tracks.values, np.nan))
 
 

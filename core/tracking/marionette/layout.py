@@ -80,24 +80,28 @@ def open_freedom(specimen: Specimen, markers: Iterable[str] | None = None) -> Op
     )
 
 
-def layouts_of(chain: Chain, seen: Bools) -> Layouts:
+def layouts_of(chain: Chain, seen: Bools, rays: Floats | None = None) -> Layouts:
     """Examine each distinct set of tracked markers, (M, N), in a few ordinary poses."""
-    packed = np.ascontiguousarray(np.packbits(seen, axis=0).T)
+    placed = seen if rays is None else seen & ~rays.any(axis=1)
+    packed = np.ascontiguousarray(np.packbits(np.vstack([seen, placed]), axis=0).T)
     codes = packed.view(f"V{packed.shape[1]}").ravel()
     changes = np.r_[True, codes[1:] != codes[:-1]]
     _, first, which = np.unique(codes[changes], return_index=True, return_inverse=True)
-    sets = seen[:, changes][:, first]
+    first = np.flatnonzero(changes)[first]
+    sets, placed = seen[:, first], placed[:, first]
     state = np.repeat(_probes(chain), len(first), axis=1)
     weights = np.tile(sets, _PROBES).astype(float)
-    variance, total = unit_variances(chain, state, weights)
+    rays = None if rays is None else np.tile(rays[..., first], _PROBES)
+    variance, total = unit_variances(chain, state, weights, rays=rays)
     # Only an open value's variance depends on the ridge, however slightly that value moves.
-    stiffer, _ = unit_variances(chain, state, weights, ridge=100 * RIDGE)
+    stiffer, _ = unit_variances(chain, state, weights, ridge=100 * RIDGE, rays=rays)
     loose = (variance > np.minimum(2 * stiffer, _OPEN_VARIANCE)).reshape(-1, 6, _PROBES, len(first))
     missing = np.median(np.rint(total * RIDGE).reshape(_PROBES, -1), axis=0).astype(int)
     is_open = 2 * loose.sum(axis=2) > _PROBES
     missing = np.maximum(missing, is_open.any(axis=(0, 1)))
-    residual_dof = np.maximum(3 * sets.sum(axis=0) - np.sum(~chain.held) + missing, 0)
-    unique = np.array([_is_unique(chain, tracked) for tracked in sets.T])
+    equations = 2 * sets.sum(axis=0) + placed.sum(axis=0)
+    residual_dof = np.maximum(equations - np.sum(~chain.held) + missing, 0)
+    unique = np.array([_is_unique(chain, *own) for own in zip(sets.T, placed.T, strict=True)])
     distinct = Layouts(is_open, missing, residual_dof, chain.below @ sets > 0, unique)
     return distinct.at(which.ravel()[np.cumsum(changes) - 1])
 
@@ -109,6 +113,7 @@ def unit_variances(
     spread: Floats | None = None,
     *,
     ridge: float = RIDGE,
+    rays: Floats | None = None,
 ) -> tuple[Floats, Floats]:
     """The variance (L, 6, N) of every link's values, and the sum (N,) over the solver's steps.
 
@@ -117,13 +122,13 @@ def unit_variances(
     """
     variance, total = np.zeros((len(chain.links), 6, state.shape[1])), np.zeros(state.shape[1])
     for block in blocks(chain, state.shape[1]):
-        posed = chain.pose(state[:, block])
-        matrix = chain.information(posed, weights[:, block])
+        posed, ways = chain.pose(state[:, block]), None if rays is None else rays[..., block]
+        matrix = chain.information(posed, weights[:, block], ways)
         root = inverse_factor(cholesky(matrix, ridge + chain.stiffness))
         total[block] = np.einsum("kpn,kpn->n", root, root)
         if spread is not None:
             widest = spread[:, block].max(axis=0)
-            noise = chain.information(posed, weights[:, block] * spread[:, block] / widest)
+            noise = chain.information(posed, weights[:, block] * spread[:, block] / widest, ways)
             inverse = np.einsum("kpn,kqn->pqn", root, root)
             root = np.einsum("pkn,pqn->kqn", cholesky(noise, ridge), inverse) * np.sqrt(widest)
         for i, link in enumerate(chain.links):
@@ -152,9 +157,9 @@ def _probes(chain: Chain, reach: float = 1.0) -> Floats:
     return state
 
 
-def _is_unique(chain: Chain, tracked: Bools) -> bool:
+def _is_unique(chain: Chain, tracked: Bools, placed: Bools) -> bool:
     """Whether every marked bone orients itself, or hangs between two that do by a firm hinge."""
-    own = [tracked & (chain.owner == i) for i in range(len(chain.links))]
+    own = [placed & (chain.owner == i) for i in range(len(chain.links))]
     oriented = [not is_line(chain.local[beads]) for beads in own]
     for i, link in enumerate(chain.links):
         if oriented[i] or not chain.below[i] @ tracked:

@@ -15,6 +15,7 @@ from .batched_linalg import cross
 from .chain import Chain
 from .layout import RIDGE
 from .reporting import reported_steps, state_from
+from .terms import BoneTerms
 
 
 def whole_chain(chain: Chain) -> Chain:
@@ -31,19 +32,40 @@ class Linearised:
         state, posed: The poses, as `whole` has them.
         jacobian: How the markers move (N, 3M, Q) with each of those rows.
         gain: How the fitted rows follow (N, Q, 3M) a shift of the markers. The others stay.
+        bone_gain: How they follow (N, Q, 6K) what the terms of `bones` want.
     """
 
-    def __init__(self, chain: Chain, whole: Chain, state: Floats, weights: Floats) -> None:
+    def __init__(
+        self,
+        chain: Chain,
+        whole: Chain,
+        state: Floats,
+        weights: Floats,
+        rays: Floats | None = None,
+        bones: BoneTerms | None = None,
+    ) -> None:
         self.whole, self.state = whole, state_from(whole, chain, state)
-        self.posed = whole.pose(self.state)
-        self.jacobian = self.motions(self.posed.twists, whole.link_of)
+        self.posed, self._rays, count = whole.pose(self.state), rays, state.shape[1]
+        self.jacobian = self._across(self.motions(self.posed.twists, whole.link_of))
+        self._bones = bones.jacobian(whole, self.posed) if bones else self.jacobian[:, :0]
         self.weights = np.repeat(weights.T, 3, axis=1)
         rows = 6 * chain.link_of + chain.dof_of
-        own = self.jacobian[..., rows]
-        weighted = own.swapaxes(1, 2) * self.weights[:, None]
-        matrix = weighted @ own + np.diag(chain.stiffness[:, 0] + RIDGE)
-        self.gain = np.zeros((state.shape[1], whole.size, self.weights.shape[1]))
-        self.gain[:, rows] = np.linalg.inv(matrix) @ weighted
+        own = np.hstack([self.jacobian[..., rows], self._bones[..., rows]])
+        weighted = own.swapaxes(1, 2).copy()
+        weighted[..., : self.weights.shape[1]] *= self.weights[:, None]
+        self._rows, self._matrix = rows, weighted @ own + np.diag(chain.stiffness[:, 0] + RIDGE)
+        gains = np.zeros((count, whole.size, own.shape[1]))
+        gains[:, rows] = np.linalg.inv(self._matrix) @ weighted
+        self.gain, self.bone_gain = np.split(gains, [self.weights.shape[1]], axis=2)
+
+    def _across(self, moves: Floats) -> Floats:
+        """Motions (N, 3M, K) of the markers, less what runs along their rays."""
+        if self._rays is None:
+            return moves
+        rays = np.moveaxis(self._rays, -1, 0)[..., None]
+        moves = moves.reshape(*rays.shape[:3], -1)
+        moves = moves - rays * np.sum(rays * moves, axis=2, keepdims=True)
+        return moves.reshape(len(rays), -1, moves.shape[-1])
 
     def motions(self, twists: Floats, links: np.ndarray) -> Floats:
         """How the markers move (N, 3M, K) with twists (K, 6, N) of some links (K,)."""
@@ -52,15 +74,28 @@ class Linearised:
         return np.ascontiguousarray(moved.reshape(len(twists), -1, moved.shape[-1]).T)
 
     @cached_property
+    def root(self) -> Floats:
+        """Errors (N, Q, P) of the fitted rows whose covariance is the fit's inverse matrix."""
+        values, vectors = np.linalg.eigh(self._matrix)
+        root = np.zeros((len(values), self.whole.size, len(self._rows)))
+        root[:, self._rows] = vectors / np.sqrt(np.maximum(values, RIDGE))[:, None]
+        return root
+
+    @cached_property
     def misled(self) -> Floats:
         """The error (N, Q, H) in every row when each of the animal's held values strays by 1."""
         strays = self.whole.held
-        return self.gain @ self.jacobian[..., strays] - np.eye(self.whole.size)[:, strays]
+        followed = (
+            self.gain @ self.jacobian[..., strays] + self.bone_gain @ self._bones[..., strays]
+        )
+        return followed - np.eye(self.whole.size)[:, strays]
 
     @cached_property
     def misfit(self) -> Floats:
         """The matrix (N, 3M, 3M) of the cost that is left of a shift of the markers."""
-        left = np.eye(self.weights.shape[1]) - self.jacobian @ self.gain
+        count, size = self.weights.shape
+        left = self._across(np.broadcast_to(np.eye(size), (count, size, size)))
+        left = left - self.jacobian @ self.gain
         return self.weights[..., None] * left
 
     @cached_property

@@ -32,8 +32,11 @@ def misreading(problem: Problem, fitted: Fitted, rows: Ints) -> tuple[str, str]:
     """A warning if a trial makes far more sense another way, and a hint if only somewhat more.
 
     It is put to the test if it fits badly, poses strangely, or has no bone with three beads: then
-    its mirror image fits as well. `rows` are the tracked frames in which no bead is at fault.
+    its mirror image fits as well. `rows` are the tracked frames in which no bead is at fault;
+    those with a bead on a ray are passed over.
     """
+    if problem.frames.goal.rays is not None:
+        rows = rows[~problem.frames.goal.rays[..., rows].any(axis=(0, 1))]
     if not len(rows):
         return "", ""
     chain, frames, rows = problem.chain, problem.frames, telling_frames(problem, rows)

@@ -100,13 +100,14 @@ def deviations(
     layouts: Layouts,
     noise: Floats | float,
     spread: Floats | None = None,
+    rays: Floats | None = None,
 ) -> Floats:
     """Standard deviations (N, L, 6) in the specimen's unit and degrees.
 
     `noise` (N,) is in the state's units; `spread` (M, N) scales each marker's variance.
     """
     spread = None if spread is None else np.broadcast_to(spread, weights.shape)
-    variance, _ = unit_variances(chain, state, weights, spread)
+    variance, _ = unit_variances(chain, state, weights, spread, rays=rays)
     sizes = np.sqrt(variance) * noise
     sizes[layouts.unobservable | (variance > 1e-2 / RIDGE) | (sizes > WIDEST)] = np.inf
     for i, link in enumerate(chain.links):

@@ -15,7 +15,7 @@ from ...geometry.tracks import MarkerTracks
 from .chain import Chain
 from .descent import Goal
 from .frames import Frames
-from .inputs import relative_weights
+from .inputs import relative_weights, sighted
 from .keys import Keys, interpolate
 from .layout import layouts_of
 from .noise import Distances
@@ -55,12 +55,12 @@ class Problem:
         distances = Distances(chain, tracks.values)
         scatter = scatter_of(chain, tracks.values, distances, shares, settings.noise)
         chain = sprung(chain, scatter)
-        rows = np.flatnonzero(np.isfinite(tracks.values[..., 0]).any(axis=1))
-        goal = _goal(chain, tracks.values[rows], scatter.weights)
+        rows = np.flatnonzero(sighted(tracks).any(axis=1))
+        goal = goal_of(chain, tracks, scatter.weights).at(rows)
         times = tracks.frames[rows].astype(float)
         keyed = interpolate(chain, keys.frames, keys.states(chain), times, smooth=True)
         declared = scatter.least * declares_play(chain, scatter) / chain.scale
-        layouts = layouts_of(chain, goal.weights > 0)
+        layouts = layouts_of(chain, goal.weights > 0, goal.rays)
         frames = Frames(times, goal, layouts, keyed, scatter.white / chain.scale, declared)
         return cls(tracks, chain, keys, distances, scatter, rows, frames)
 
@@ -71,7 +71,7 @@ class Problem:
 
     def following(self, tracks: MarkerTracks) -> Problem:
         """The same trial with other positions, tracked in the same frames."""
-        goal = _goal(self.chain, tracks.values[self.rows], self.scatter.weights)
+        goal = goal_of(self.chain, tracks, self.scatter.weights).at(self.rows)
         return replace(self, tracks=tracks, frames=replace(self.frames, goal=goal))
 
     def spread(self, values: NDArray[Any], fill: float) -> NDArray[Any]:
@@ -81,8 +81,14 @@ class Problem:
         return full
 
 
-def _goal(chain: Chain, values: Floats, shares: Floats) -> Goal:
+def goal_of(chain: Chain, tracks: MarkerTracks, shares: Floats) -> Goal:
+    """The goal, in every frame, of tracks whose markers are the chain's."""
+    values, rays = tracks.values, None
+    if tracks.rays:
+        on_rays, ways = np.moveaxis(tracks.ray_values(), 2, 0)
+        values = np.where(np.isnan(values), on_rays, values)
+        rays = np.moveaxis(np.nan_to_num(ways) @ chain.specimen.ground[:3, :3], 0, -1)
     points = chain.observed(values)
     unseen = np.isnan(points)
     points[unseen] = 0.0
-    return Goal(points, shares[:, None] * ~unseen[:, 0])
+    return Goal(points, shares[:, None] * ~unseen[:, 0], rays=rays)

@@ -25,7 +25,7 @@ _CLOSE = 4e-3  # Of the specimen's size: no miss below this is better than anoth
 
 def telling_frames(problem: Problem, rows: Ints) -> Ints:
     """A few of some tracked frames, from among those with the most markers."""
-    counts = (problem.frames.goal.weights[:, rows] > 0).sum(axis=0)
+    counts = problem.frames.goal.placed[:, rows].sum(axis=0)
     rows = rows[counts == counts.max()]
     return rows[sample_rows(len(rows), _FRAMES)]
 
@@ -40,7 +40,8 @@ def doubts(
     """
     chain, rows = chain or problem.chain, np.concatenate([own for own, _ in readings])
     frames = problem.frames.at(rows)
-    goal = Goal(np.concatenate([points for _, points in readings], axis=-1), frames.goal.weights)
+    points = np.concatenate([points for _, points in readings], axis=-1)
+    goal = Goal(points, frames.goal.weights * frames.goal.placed)
     pool = result_of(searched(chain, replace(frames, goal=goal), thorough=False))
     width, dof = pool.costs.shape[1], np.maximum(frames.layouts.residual_dof, 1)[:, None]
     keyed = np.repeat(frames.keyed, width, axis=1)

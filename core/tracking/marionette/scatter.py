@@ -46,7 +46,7 @@ class Scatter:
     @property
     def least(self) -> float:
         """The standard deviation of the marker that weighs most in the fit."""
-        return float(np.sqrt(self.variances.min()))
+        return float(np.sqrt(self.variances.min())) if len(self.shares) else self.noise
 
     @property
     def noisy(self) -> Floats:

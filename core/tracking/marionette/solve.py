@@ -10,7 +10,7 @@ import numpy as np
 
 from ...anatomy.calibrated import outdated, without_calibration
 from ...anatomy.specimen import Specimen
-from ...errors import listing
+from ...errors import OsteorigError, listing
 from ...geometry.arrays import Floats
 from ...geometry.tracks import BodyTracks, JointTracks, MarkerTracks, clocks_differ
 from ...kinematics.angles import gimbal_warnings, ground_warnings, with_zero
@@ -63,6 +63,11 @@ def solve_steps(
     specimen = without_calibration(specimen.with_freedom(settings.free), stale)
     keys = read_keys(specimen, settings.keys, settings.zero)
     tracks = usable_tracks(specimen, tracks, settings)
+    if np.isnan(tracks.values).all():
+        raise OsteorigError(
+            "No bead is ever seen by two cameras, and one cannot show depth. Track some beads in "
+            "both, or track the bones in the X-ray images too."
+        )
     keyed = bool(keys.values)
     warnings = [*tracks.warnings, *collinear_warnings(specimen, tracks.names, keyed=keyed)]
     if stale:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...geometry.arrays import Floats
 from .batched_linalg import angles_of, quaternion
-from .chain import Chain
+from .chain import Chain, Posed
 from .descent import Goal, blocks
 
 _FIRST_BENDS = np.radians([60.0, -60.0, 150.0])
@@ -53,7 +53,7 @@ def _fit_turn(chain: Chain, index: int, state: Floats, goal: Goal) -> None:
     weights = weights / np.maximum(total, 1e-300)
     origin, mount = posed.origins[index], posed.mounts[index]
     source = np.einsum("kin,min->mkn", mount, posed.points - origin)
-    target = np.einsum("kin,min->mkn", mount, goal.points - posed.shifts - origin)
+    target = np.einsum("kin,min->mkn", mount, _at_depth(goal, posed) - posed.shifts - origin)
     slides = len(link.joint.free) == 6
     middles = [np.einsum("mn,mkn->kn", weights, side) * slides for side in (source, target)]
     moments = np.einsum(
@@ -69,6 +69,15 @@ def _fit_turn(chain: Chain, index: int, state: Floats, goal: Goal) -> None:
         twice = 2 * np.cross(turn[1:], middles[0], axis=0)
         carried = middles[0] + w * twice + np.cross(turn[1:], twice, axis=0)
         state[link.span.start + link.sources[:3]] += link.signs[:3, None] * (middles[1] - carried)
+
+
+def _at_depth(goal: Goal, posed: Posed) -> Floats:
+    """The markers (M, 3, N), with each that is on a ray as deep among the others as it is posed."""
+    if goal.rays is None:
+        return goal.points
+    gaps, shares = goal.points - posed.shifts - posed.points, goal.placed + 1e-6 * goal.weights
+    gaps -= np.einsum("mn,min->in", shares, gaps) / shares.sum(axis=0)
+    return goal.points - goal.rays * np.einsum("min,min->mn", gaps, goal.rays)[:, None]
 
 
 def _best_turn(moments: Floats) -> Floats:

@@ -17,6 +17,7 @@ from .chain import Chain
 from .descent import blocks
 from .linear import Linearised, whole_chain
 from .noise import chi_square
+from .terms import BoneTerms
 
 _WIDEST = 180.0  # degrees
 
@@ -31,6 +32,7 @@ class Evidence:
         straying: Each bead's lasting error (M,), as an SD.
         costs: The fit's cost (N,), and `residual_dof` its spare equations; None for a prediction.
         least: SDs (N, L, 6) that reach another solution.
+        rays, bones: As a `Goal` has them.
     """
 
     chain: Chain
@@ -41,6 +43,15 @@ class Evidence:
     costs: Floats | None = None
     residual_dof: Ints | None = None
     least: Floats | float = 0.0
+    rays: Floats | None = None
+    bones: BoneTerms | None = None
+
+    def linearised(self, whole: Chain, block: slice) -> Linearised:
+        """The fit of some of the frames."""
+        rays = None if self.rays is None else self.rays[..., block]
+        bones = self.bones and self.bones.at(block)
+        state, weights = self.state[:, block], self.weights[:, block]
+        return Linearised(self.chain, whole, state, weights, rays, bones)
 
 
 def part_variances(evidence: Evidence) -> dict[str, Floats]:
@@ -56,7 +67,7 @@ def part_variances(evidence: Evidence) -> dict[str, Floats]:
     parts: dict[str, Floats] = {part: np.zeros((count, len(chain.links), 6)) for part in PARTS}
     expected = np.zeros((2, count))
     for block in blocks(whole, count):
-        fit = Linearised(chain, whole, evidence.state[:, block], evidence.weights[:, block])
+        fit = evidence.linearised(whole, block)
         noise = evidence.noise[:, block].T / chain.scale**2
         gains = fit.reported(fit.gain) ** 2
         parts["noise"][block] = (gains @ np.repeat(noise, 3, axis=1)[:, None, :, None])[..., 0]

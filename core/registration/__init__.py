@@ -1,0 +1,1 @@
+"""Automatic rotoscoping: registering the marionette to biplanar X-ray images."""

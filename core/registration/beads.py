@@ -1,0 +1,109 @@
+"""What a trial's markers say by themselves, in the frames that have images."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..anatomy.specimen import Specimen
+from ..geometry.arrays import Bools, Floats
+from ..geometry.tracks import BodyTracks, MarkerTracks
+from ..kinematics.gaps import on_frames
+from ..progress import Steps, share_of
+from ..tracking.marionette.chain import Chain
+from ..tracking.marionette.faults import Fault
+from ..tracking.marionette.inputs import is_line, relative_weights, sighted, usable_tracks
+from ..tracking.marionette.noise import Distances
+from ..tracking.marionette.scatter import Scatter, scatter_of
+from ..tracking.marionette.settings import SolveSettings
+from ..tracking.marionette.solve import solve_steps
+from .video import Recording
+
+
+@dataclass(frozen=True, eq=False)
+class Beads:
+    """The markers in a recording's frames, matched and filtered. There may be none.
+
+    Attributes:
+        bodies: The poses that they give by themselves.
+        raw: Their positions (F, M, 3) before any filter, in all of their own frames.
+        posing: By segment, the frames (F,) in which three of its own beads pose it.
+    """
+
+    tracks: MarkerTracks
+    bodies: BodyTracks
+    raw: Floats
+    posing: dict[str, Bools]
+    faults: tuple[Fault, ...] = ()
+
+    def posed(self, segment: str) -> Bools:
+        """The frames (F,) in which a segment's own beads pose it."""
+        return self.posing.get(segment, np.zeros(len(self.tracks.frames), bool))
+
+    def poses(self, frame: int, *, guesses: bool = False) -> dict[str, Floats]:
+        """The `world_from_mesh` that own beads give in a frame; with `guesses`, all that it has."""
+        row = frame - int(self.tracks.frames[0])
+        return {
+            name: pose
+            for name, pose in zip(self.bodies.names, self.bodies.values[row], strict=True)
+            if np.isfinite(pose).all() and (guesses or self.posed(name)[row])
+        }
+
+    def scatter(self, chain: Chain, settings: SolveSettings, least: float) -> Scatter:
+        """The markers' scatter, with no less noise than `least`."""
+        shares = relative_weights(chain.specimen, chain.markers, settings.weights)
+        if not chain.markers:
+            return Scatter(shares, least, least, shares, shares, shares > 0)
+        own = scatter_of(chain, self.raw, Distances(chain, self.raw), shares, settings.noise)
+        return replace(own, white=max(own.white, least), noise=max(own.noise, least))
+
+
+def reading_beads(
+    specimen: Specimen, markers: MarkerTracks | None, recording: Recording, settings: SolveSettings
+) -> Steps[Beads]:
+    """Match and solve the markers, and add what is wrong with them to the recording's warnings."""
+    frames, faults = recording.frames, ()
+    none = MarkerTracks((), np.empty((len(frames), 0, 3)), frames, recording.rate, specimen.unit)
+    bodies = BodyTracks.on(none, (), np.empty((len(frames), 0, 4, 4)))
+    if markers is None:
+        return Beads(none, bodies, none.values, {})
+    tracks = raw = usable_tracks(
+        specimen, replace(markers, rate=recording.rate or markers.rate), settings
+    )
+    first = int(tracks.frames[0])
+    if not sighted(tracks)[np.isin(tracks.frames, frames)].any():
+        recording.warn(
+            f"The markers are not used: none is tracked in the images' frames, {frames[0]} "
+            f"to {frames[-1]}. Check how both are numbered."
+        )
+        return Beads(none, bodies, none.values, {})
+    if np.isfinite(tracks.values).any():
+        work = solve_steps(specimen, replace(tracks, warnings=()), settings)
+        solved = yield from share_of(work, text="Solving the markers")
+        recording.warn(*filter(None, [solved.misread]))
+        recording.warn(*(fault.message(specimen.unit) for fault in solved.faults))
+        poses = on_frames(solved.bodies.values, first, frames)
+        bodies, faults = BodyTracks.on(none, solved.bodies.names, poses), solved.faults
+        tracks, raw = solved.tracks, raw.only(solved.tracks.names)
+    recording.warn(*raw.warnings, *tracks.warnings)
+    if len(frames) > 1 and len(np.setdiff1d(tracks.frames, frames)):
+        recording.warn(
+            f"Only the frames that have images are tracked: {frames[0]} to {frames[-1]}."
+        )
+    tracks = replace(tracks, frames=frames, values=on_frames(tracks.values, first, frames))
+    posing = {name: _posing(own.markers, tracks) for name, own in specimen.segments.items()}
+    return Beads(tracks, bodies, raw.values, posing, faults)
+
+
+def _posing(beads: Mapping[str, Floats], tracks: MarkerTracks) -> Bools:
+    names = [name for name in tracks.names if name in beads]
+    if len(names) < 3:
+        return np.zeros(len(tracks.frames), bool)
+    places, seen = (
+        np.array([beads[n] for n in names]),
+        np.isfinite(tracks.only(names).values[..., 0]),
+    )
+    sets, which = np.unique(seen, axis=0, return_inverse=True)
+    return np.array([not is_line(places[own]) for own in sets])[which.ravel()]

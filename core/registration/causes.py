@@ -1,0 +1,110 @@
+"""Why a bone was not found, or may be found wrongly: in words."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..errors import listing
+from ..geometry.arrays import Floats
+from ..geometry.transforms import apply
+from ..progress import Steps
+from .fitter import COARSE, MIDDLE, Fit, Fitter, Shot
+from .radiograph import Radiograph
+from .rivals import RIVAL
+from .snapping import LEAST_SCORE, Found, capture
+
+_OPAQUE, _STEEP = 0.2, 3.0  # A share of white, and a ratio of brightness across an edge.
+_LONGEST_BEAD = 10  # Working pixels at the middle resolution.
+_LEAST_IN_VIEW = 0.25
+
+
+def not_found(fitter: Fitter, shot: Shot, found: Found, bone: str, rough: Floats) -> str:
+    """Why a bone was not found from its rough pose, and what to do."""
+    points, opening = (
+        apply(rough, fitter.models[bone].probes),
+        f"{bone} was not found in frame {shot.frame}",
+    )
+    blind = [i.camera.name for i in shot.images if i.camera.sees(points).mean() < _LEAST_IN_VIEW]
+    if blind:
+        return (
+            f"{opening}: as posed, it is outside the view of {listing(blind)}. Pose it over its "
+            "shadow. If it is far off, check that the cameras and the bones are in one unit."
+        )
+    if metal := metal_warning(fitter, shot, {bone: rough}):
+        return f"{opening}. {metal}"
+    start = Fit(fitter.place(shot, found.fit.state, {bone: rough}))
+    score = found.failed.get(bone, 0.0)
+    negative = replace(shot, images=[image.negative() for image in shot.images])
+    if capture(fitter, negative, start, [bone]).score(bone) > max(2 * score, 2 * LEAST_SCORE):
+        return f"{opening}: these images show bone bright. Export them with bone dark, as filmed."
+    swapped = replace(
+        shot,
+        images=[
+            replace(i, camera=o.camera) for i, o in zip(shot.images, shot.images[::-1], strict=True)
+        ],
+    )
+    if capture(fitter, swapped, start, [bone]).score(bone) > max(2 * score, 2 * LEAST_SCORE):
+        return f"{opening}: each camera seems to have the other's images. Exchange them."
+    why = (
+        f"it scores {max(score, 0):.2f}, and needs {LEAST_SCORE}"
+        if score < LEAST_SCORE
+        else "no one place matches clearly"
+    )
+    return (
+        f"{opening}: {why}. Pose it closer in both views, in a frame where it shows clearly. Check "
+        "that the images are undistorted, and the mesh is of this bone."
+    )
+
+
+def metal_warning(fitter: Fitter, shot: Shot, poses: dict[str, Floats]) -> str:
+    """A warning if something opaque and larger than a bead lies over any of these bones."""
+    bones = [
+        name
+        for name, pose in poses.items()
+        if any(_has_metal(image, fitter, name, pose) for image in shot.images)
+    ]
+    text = (
+        f"Something opaque, such as metal, lies over {listing(bones)}. It does not fit the model "
+        "of a bone, and can put the match off by several degrees. Use beads there, or pose by eye."
+    )
+    return text * bool(bones)
+
+
+def _has_metal(image: Radiograph, fitter: Fitter, bone: str, pose: Floats) -> bool:
+    """Whether a long, steep edge of something nearly black lies within the field, on a bone."""
+    from scipy import ndimage
+
+    model = fitter.models[bone]
+    step = MIDDLE * model.step
+    light = image.light(step, image.extent(step))
+    dark, _ = ndimage.label(light < _OPAQUE / _STEEP)
+    outside = np.isin(dark, np.r_[dark[[0, -1]].ravel(), dark[:, [0, -1]].ravel()]) & (dark > 0)
+    low, high = ndimage.minimum_filter(light, 3), ndimage.maximum_filter(light, 3)
+    steep = (low < _OPAQUE) & (high > _STEEP * low + 0.02) & ~ndimage.maximum_filter(outside, 9)
+    places = apply(pose, model.cloud(COARSE * model.step).places.T)
+    places = (image.camera.project(places[image.camera.sees(places)]) / step).astype(int)
+    near = np.zeros(np.add(light.shape, 1), bool)
+    near[places[:, 1], places[:, 0]] = True
+    edges, _ = ndimage.label(steep & ndimage.maximum_filter(near[:-1, :-1], 5))
+    spans = (own.stop - own.start for box in ndimage.find_objects(edges) for own in box)
+    return max(spans, default=0) > _LONGEST_BEAD
+
+
+def mirror_warning(fitter: Fitter, shot: Shot, fit: Fit, bone: str, score: float) -> Steps[str]:
+    """A warning if a bone's mirror image matches better than its fit, or than `score`."""
+    model, scores = fitter.models[bone], []
+    try:
+        for axis in (1, 2):
+            yield 0.0, f"Trying the mirror image of {bone}"
+            fitter.models[bone] = model.mirrored(axis)
+            scores.append(capture(fitter, shot, fit, [bone]).score(bone))
+    finally:
+        fitter.models[bone] = model
+    text = (
+        f"The mirror image of {bone} matches the X-rays better than {bone} does, so it is not "
+        "tracked. Check its side, and the order of a CT stack's pages: a negative voxel size "
+        "reverses them."
+    )
+    return text * (RIVAL**0.5 * max(scores) > max(fit.score(bone), score, 2 * LEAST_SCORE))

@@ -1,0 +1,119 @@
+"""From rough poses to the bones' shadows, in one frame."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+import numpy as np
+
+from ..geometry.arrays import Floats
+from ..progress import Steps
+from .fitter import FINE, LEVELS, Fit, Fitter, Shot
+from .rivals import Verdict, challenge
+
+LEAST_SCORE = 0.15
+"""A bone that scores less is not found."""
+_CORTICES, _INSETS = (
+    (0.0, 1.2, 2.0, 3.2, 5.0),
+    (0.0, 0.25, 0.5, 0.75),
+)  # In the finest working pixels.
+_USUAL_CORTEX = 2.0
+_MOST_STEPS = 14
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    """What became of the bones in one frame. The fit holds those that were found.
+
+    Attributes:
+        open: For each bone whose rivals were tried, whether one did about as well.
+        failed: The best score of each bone that was sought in vain.
+        jumped: The bones that are not where the track led them.
+    """
+
+    fit: Fit
+    open: Mapping[str, bool] = field(default_factory=dict)
+    failed: Mapping[str, float] = field(default_factory=dict)
+    jumped: frozenset[str] = frozenset()
+
+    def after(self, bone: str, verdict: Verdict, least: float) -> Found:
+        """With the verdict on a bone, which is lost if it scores under `least`."""
+        score, rest = verdict.fit.score(bone), self.losing([bone])
+        if score < least or verdict.elsewhere:
+            return replace(rest, failed={**rest.failed, bone: score})
+        failed = {name: own for name, own in self.failed.items() if name != bone}
+        jumped = self.jumped | {bone} if verdict.moved else self.jumped
+        return Found(verdict.fit, {**self.open, bone: verdict.twisted}, failed, jumped)
+
+    def losing(self, bones: Collection[str]) -> Found:
+        """Without some bones."""
+        failed = {name: self.fit.score(name) for name in bones}
+        still = {name: own for name, own in self.open.items() if name not in bones}
+        return Found(self.fit.without(bones), still, {**self.failed, **failed}, self.jumped)
+
+
+def capture(fitter: Fitter, shot: Shot, fit: Fit, bones: Collection[str]) -> Fit:
+    """Match bones from the coarsest resolution to the finest."""
+    for level in LEVELS:
+        fit = fitter.fit(shot, fit, bones, level, _MOST_STEPS)
+    return fit
+
+
+def snapping(
+    fitter: Fitter, shot: Shot, fit: Fit, rough: Mapping[str, Floats], unwalled: Collection[str]
+) -> Steps[Found]:
+    """Find bones near their rough poses, parents first, among those that `fit` holds.
+
+    The models of the `unwalled` get the cortex and inset that match best.
+    """
+    found, bones = Found(fit.without(rough)), [name for name in fitter.models if name in rough]
+    unwalled = [name for name in unwalled if fitter.models[name].wall is not None]
+    for bone in bones:
+        yield 0.0, f"Finding {bone}"
+        poses = {**rough, **{name: pose for name, (pose, _) in found.fit.matches.items()}}
+        start = Fit(fitter.place(shot, found.fit.state, poses), found.fit.matches)
+        if bone in unwalled:
+            fit = _walled(fitter, shot, _solid_or_hollow(fitter, shot, start, bone), bone)
+        else:
+            fit = capture(fitter, shot, start, [bone])
+        verdict = yield from challenge(fitter, shot, fit, bone, thorough=True)
+        if verdict.moved and bone in unwalled:
+            fit = _walled(fitter, shot, verdict.fit, bone)
+            verdict = yield from challenge(fitter, shot, fit, bone)
+        found = found.after(bone, verdict, LEAST_SCORE)
+    if len(held := found.fit.matches) > 1:
+        found = replace(found, fit=fitter.fit(shot, found.fit, held, FINE, _MOST_STEPS))
+        # Its neighbours may have settled what a bone left open by itself.
+        for bone in [name for name in bones if found.open.get(name)]:
+            verdict = yield from challenge(fitter, shot, found.fit, bone, thorough=True)
+            found = found.after(bone, verdict, LEAST_SCORE)
+    return found
+
+
+def _solid_or_hollow(fitter: Fitter, shot: Shot, start: Fit, bone: str) -> Fit:
+    """The better capture, of a solid bone or of a hollow one. The bone's model stays that."""
+    model, tried = fitter.models[bone], []
+    for cortex in (0.0, _USUAL_CORTEX * model.grain):
+        fitter.models[bone] = replace(model, wall=(0.0, cortex))
+        tried.append((capture(fitter, shot, start, [bone]), fitter.models[bone]))
+    fit, fitter.models[bone] = max(tried, key=lambda own: own[0].score(bone))
+    return fit
+
+
+def _walled(fitter: Fitter, shot: Shot, fit: Fit, bone: str) -> Fit:
+    """The fit with the wall that scores best in the images alone, which the bone's model keeps."""
+    model, images = fitter.models[bone], shot.without_markers()
+    alone = fitter.fit(images, fit, [bone], FINE, _MOST_STEPS) if shot.goal.weights.any() else fit
+    poses = {name: pose for name, (pose, _) in alone.matches.items()}
+
+    @cache
+    def score(wall: tuple[float, float]) -> float:
+        fitter.models[bone] = replace(model, wall=wall)
+        return float(np.nan_to_num(fitter.match(images, poses, [bone], FINE)[bone].scores).mean())
+
+    inset, cortex = max(((0.0, size * model.grain) for size in _CORTICES), key=score)
+    inset, cortex = max(((size * model.grain, cortex) for size in _INSETS), key=score)
+    fitter.models[bone] = replace(model, wall=(inset, cortex))
+    return fitter.fit(shot, fit, [bone], FINE, _MOST_STEPS)

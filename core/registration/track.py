@@ -1,0 +1,174 @@
+"""Snap to X-rays, and Track: the two ways in."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..anatomy.specimen import Specimen
+from ..errors import OsteorigError
+from ..geometry.arrays import Floats
+from ..geometry.mesh import Mesh
+from ..geometry.tracks import BodyTracks, MarkerTracks
+from ..progress import Steps, result_of, share_of
+from ..xray.outlines import Outlined, outlined
+from .bias import floors_of, learning_offsets, measuring_misses
+from .causes import metal_warning, mirror_warning, not_found
+from .checks import checking
+from .fitter import Fit
+from .following import Follower
+from .result import Tracking, concluding
+from .setting import Setting, TrackSettings, preparing
+from .snapping import Found, snapping
+from .video import Recording, Video
+
+_DEFAULTS = TrackSettings()
+_MOST_TRIES = 5  # Keys at which a bone is sought in vain before it is given up.
+
+
+def track(
+    specimen: Specimen,
+    videos: Sequence[Video],
+    start: BodyTracks | None,
+    markers: MarkerTracks | None = None,
+    settings: TrackSettings = _DEFAULTS,
+    *,
+    rate: float | None = None,
+    progress: Callable[[float], object] | None = None,
+) -> Tracking:
+    """Follow bones through the videos of two cameras or more, both ways from each key.
+
+    Args:
+        start: The keys: rough poses of some segments in some frames, and NaN elsewhere. The bones
+            that have one are matched to the images, and so are those that beads pose at times.
+        markers: Any beads. They win over the images.
+        rate: Frames a second, in place of the markers'.
+        progress: Called often with the share that is done, from 0 to 1.
+    """
+    return result_of(track_steps(specimen, videos, start, markers, settings, rate=rate), progress)
+
+
+def snap(
+    specimen: Specimen,
+    videos: Sequence[Video],
+    frame: int,
+    poses: Mapping[str, Floats],
+    markers: MarkerTracks | None = None,
+    settings: TrackSettings = _DEFAULTS,
+) -> Tracking:
+    """`track` in one frame, from some segments' rough `world_from_mesh` (4, 4)."""
+    return result_of(snap_steps(specimen, videos, frame, poses, markers, settings))
+
+
+def snap_steps(
+    specimen: Specimen,
+    videos: Sequence[Video],
+    frame: int,
+    poses: Mapping[str, Floats],
+    markers: MarkerTracks | None = None,
+    settings: TrackSettings = _DEFAULTS,
+) -> Steps[Tracking]:
+    """`snap` in short chunks."""
+    for video in (video for video in videos if frame not in video.frames):
+        raise OsteorigError(
+            f"Camera '{video.camera.name}' has no image for frame {frame}. Its images are of "
+            f"frames {video.frames[0]} to {video.frames[-1]}."
+        )
+    start = BodyTracks(
+        tuple(poses), np.reshape([*poses.values()], (1, -1, 4, 4)), np.array([frame])
+    )
+    stills = [replace(video, frames=[frame], warnings=()) for video in videos]
+    return (yield from track_steps(specimen, stills, start, markers, settings))
+
+
+def track_steps(
+    specimen: Specimen,
+    videos: Sequence[Video],
+    start: BodyTracks | None,
+    markers: MarkerTracks | None = None,
+    settings: TrackSettings = _DEFAULTS,
+    *,
+    rate: float | None = None,
+) -> Steps[Tracking]:
+    """`track` in short chunks, for a modal operator. Closing the generator cancels it."""
+    recording = Recording(videos, rate)
+    begun = min(8 / (len(recording.complete) + 9), 0.8)
+    setting = yield from share_of(preparing(specimen, recording, start, markers, settings), 0, 0.02)
+    snapped, scores = yield from share_of(_first_keys(setting), 0.02, 0.02 + begun)
+    least = yield from share_of(learning_offsets(setting, scores), 0.02 + begun, 0.02 + begun)
+    follower = Follower(setting, snapped, learnt=least)
+    yield from share_of(follower.following(), 0.02 + begun, 0.94)
+    misses = yield from share_of(measuring_misses(setting, follower.found), 0.94, 0.94)
+    checked = yield from share_of(checking(setting, follower.found), 0.96, 0.96)
+    floors = floors_of(setting, misses, least, checked.doubt)
+    work = concluding(setting, follower.found, floors, checked.play, settings.solver.zero)
+    result = yield from share_of(work, 0.98, 1.0)
+    first = [checked.doubt.warning] if checked.doubt else []
+    warnings = (*first, *recording.warnings, *result.warnings, *floors.warnings)
+    return replace(result, warnings=warnings, pictures=_pictures(setting, result))
+
+
+def _first_keys(setting: Setting) -> Steps[tuple[dict[int, Found], dict[str, float]]]:
+    """Snap each bone at the first of its keys where it can be found, and give its score there.
+
+    Raises:
+        OsteorigError: If none is found at any key.
+    """
+    fitter, snapped, scores = setting.fitter, {}, dict[str, float]()
+    causes: dict[str, list[str]] = {name: [] for name in fitter.models}
+    for frame, key in setting.keys.items():
+        fresh = [name for name in key if name not in scores and len(causes[name]) < _MOST_TRIES]
+        if not fresh or not (shot := setting.shot(frame)):
+            continue
+        state = setting.state_of(None, setting.beads.poses(frame, guesses=True) | key)
+        rough = {name: fitter.centred(name, pose) for name, pose in key.items()}
+        work = snapping(fitter, shot, Fit(state), rough, fresh)
+        found = yield from share_of(
+            work, len(scores) / len(causes), (len(scores) + len(fresh)) / len(causes)
+        )
+        for name in fresh:
+            held, mirrored = name in found.fit.matches, ""
+            if not held or fitter.models[name].wall is None:
+                start = found.fit if held else Fit(fitter.place(shot, state, {name: rough[name]}))
+                mirrored = yield from mirror_warning(
+                    fitter, shot, start, name, found.failed.get(name, 0.0)
+                )
+            if mirrored or not held:
+                causes[name].append(mirrored or not_found(fitter, shot, found, name, rough[name]))
+                found = found.losing([name] if held else [])
+            else:
+                scores[name] = found.fit.score(name)
+        poses = {name: pose for name, (pose, _) in found.fit.matches.items() if name in fresh}
+        setting.recording.warn(*filter(None, [metal_warning(fitter, shot, poses)]))
+        if found.fit.matches:
+            snapped[frame] = found
+    notes = [own[0] for name, own in causes.items() if own and name not in scores]
+    if not snapped:
+        raise OsteorigError(" ".join(notes[:2] or setting.recording.warnings[-1:]))
+    setting.recording.warn(*notes)
+    for key in setting.keys.values():
+        for name in key.keys() - scores.keys():
+            del key[name]
+    return snapped, scores
+
+
+def _pictures(setting: Setting, result: Tracking) -> tuple[Outlined, ...]:
+    """The images of the worst frame in which a matched bone has a pose."""
+    bodies = result.bodies.only(setting.shapes)
+    posed = np.isfinite(bodies.values[..., 0, 0])
+    frame = next((f for f in result.least_sure if posed[setting.row(f)].any()), None)
+    if frame is None or not (images := setting.recording.readable(frame)):
+        return ()
+    meshes = {
+        name: (shape if isinstance(shape, Mesh) else shape.surface()).transformed(pose)
+        for (name, shape), pose in zip(
+            setting.shapes.items(), bodies.values[setting.row(frame)], strict=True
+        )
+        if np.isfinite(pose).all()
+    }
+    return tuple(
+        outlined(f"{image.camera.name}, frame {frame}", image.camera, image.grey, meshes)
+        for image in images
+    )
