@@ -12,7 +12,7 @@ from ..geometry.transforms import apply
 from ..progress import Steps
 from .fitter import COARSE, MIDDLE, Fit, Fitter, Shot
 from .radiograph import Radiograph
-from .rivals import RIVAL
+from .rivals import RIVAL, SURE
 from .snapping import LEAST_SCORE, Found, capture
 
 _OPAQUE, _STEEP = 0.2, 3.0  # A share of white, and a ratio of brightness across an edge.
@@ -37,7 +37,7 @@ def not_found(fitter: Fitter, shot: Shot, found: Found, bone: str, rough: Floats
     start = Fit(fitter.place(shot, found.fit.state, {bone: rough}))
     score = found.failed.get(bone, 0.0)
     negative = replace(shot, images=[image.negative() for image in shot.images])
-    if capture(fitter, negative, start, [bone]).score(bone) > max(2 * score, 2 * LEAST_SCORE):
+    if capture(fitter, negative, start, [bone]).score(bone) > max(2 * score, SURE):
         return f"{opening}: these images show bone bright. Export them with bone dark, as filmed."
     swapped = replace(
         shot,
@@ -45,7 +45,7 @@ def not_found(fitter: Fitter, shot: Shot, found: Found, bone: str, rough: Floats
             replace(i, camera=o.camera) for i, o in zip(shot.images, shot.images[::-1], strict=True)
         ],
     )
-    if capture(fitter, swapped, start, [bone]).score(bone) > max(2 * score, 2 * LEAST_SCORE):
+    if capture(fitter, swapped, start, [bone]).score(bone) > max(2 * score, SURE):
         return f"{opening}: each camera seems to have the other's images. Exchange them."
     why = (
         f"it scores {max(score, 0):.2f}, and needs {LEAST_SCORE}"
@@ -107,4 +107,4 @@ def mirror_warning(fitter: Fitter, shot: Shot, fit: Fit, bone: str, score: float
         "tracked. Check its side, and the order of a CT stack's pages: a negative voxel size "
         "reverses them."
     )
-    return text * (RIVAL**0.5 * max(scores) > max(fit.score(bone), score, 2 * LEAST_SCORE))
+    return text * (RIVAL**0.5 * max(scores) > max(fit.score(bone), score, SURE))

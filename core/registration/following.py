@@ -13,11 +13,12 @@ from ..progress import Steps, share_of
 from .fitter import FINE, LEVELS, Fit, Shot
 from .rivals import challenge, differs, judged
 from .setting import Setting
-from .snapping import LEAST_SCORE, Found, capture, snapping
+from .snapping import Found, capture, snapping
 
 LOST = 0.7
 """A bone is lost below this share of its score at the nearest key that it was followed from."""
 _LOST_ON_BEADS = 0.55  # Two beads keep a bone in place, and may hold it a little off its shadow.
+_LEAST_SCORE = 0.2
 _POOR_KEY = 0.5  # Of a bone's score at its best key.
 _RIVALS_EVERY, _SEARCH_EVERY = 10, 5  # Frames.
 _REACH = 1.0  # A resolution is needed if the last prediction was out by this many of its pixels.
@@ -222,4 +223,4 @@ class Follower:
     def _least(self, frame: int, bone: str) -> float:
         """The score under which a bone is lost."""
         share = _LOST_ON_BEADS if self.setting.sighted(bone)[self.setting.row(frame)] > 1 else LOST
-        return max(share * self.references[frame][bone], LEAST_SCORE)
+        return max(share * self.references[frame][bone], _LEAST_SCORE)

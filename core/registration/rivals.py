@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..geometry.arrays import Floats
-from ..geometry.transforms import normalised
+from ..geometry.transforms import apply, normalised
 from ..geometry.twists import twist_between, twisted
 from ..progress import Steps
 from .fitter import COARSE, FINE, MIDDLE, Fit, Fitter, Shot
 
 RIVAL = 0.9
 """A pose that has this share of another's score is about as good."""
+SURE = 0.4
+"""Chance can reach a lower score than this, so such a fit has to stand out more."""
+_RIVAL_ELSEWHERE = 0.65  # Likewise, for a pose in another place, against a fit that is not sure.
+_FARTHEST = 2 * COARSE
+_WIDE_STARTS, _WIDE_TURN, _WIDE_SHIFT = 30, np.radians(22.0), 0.2  # The last is of a bone's radius.
+_FINALISTS = 3
 _TWISTS = (15, -15, 90, -90, 180)  # degrees
 _MORE_TWISTS = (45, -45, 135, -135)
 _TILT = 15  # degrees
@@ -48,15 +54,18 @@ def differs(fitter: Fitter, bone: str, one: Floats, other: Floats, level: int = 
 def judged(fitter: Fitter, bone: str, fits: Collection[Fit]) -> Verdict:
     """The verdict among some fits at the finest resolution."""
     best, model = max(fits, key=lambda fit: fit.score(bone)), fitter.models[bone]
-    pose = best.matches[bone][0]
-    close = [fit.matches[bone][0] for fit in fits if fit.score(bone) > RIVAL * best.score(bone)]
-    rivals = [other for other in close if differs(fitter, bone, pose, other)]
+    pose, score = best.matches[bone][0], best.score(bone)
     ends = model.radius * np.outer([1, -1], model.axes[0])
     # A twist about any line within the bone may move its axis by the bone's own thickness.
     across = np.linalg.norm(np.cross(model.probes, model.axes[0]), axis=1).mean()
     reach = max(_SAME_AXIS * model.grain, min(across, 0.3 * model.radius))
-    gaps = [ends @ (own - pose)[:3, :3].T + (own - pose)[:3, 3] for own in rivals]
-    return Verdict(best, bool(rivals), any(np.linalg.norm(g, axis=1).max() > reach for g in gaps))
+    twist = elsewhere = False
+    for fit in fits:
+        other, share = fit.matches[bone][0], fit.score(bone) / max(score, 1e-9)
+        if np.linalg.norm(apply(other, ends) - apply(pose, ends), axis=1).max() > reach:
+            elsewhere |= share > (RIVAL if score > SURE else _RIVAL_ELSEWHERE)
+        twist |= share > RIVAL and differs(fitter, bone, pose, other)
+    return Verdict(best, twist, elsewhere)
 
 
 def challenge(
@@ -65,7 +74,9 @@ def challenge(
     """Refit a bone from twists and slides, and go on from any that does better."""
     fits, leader = [fit], fit
     for _ in range(_ROUNDS):
-        fits += yield from _rivals(fitter, shot, leader, bone, thorough)
+        starts = _placed(fitter, shot, leader, bone, _starts(fitter, shot, bone, thorough))
+        finalists = _FINALISTS * (thorough and leader.score(bone) < SURE)
+        fits += yield from _raced(fitter, shot, leader, bone, starts, finalists)
         best = max(fits, key=lambda own: own.score(bone))
         if RIVAL * best.score(bone) <= leader.score(bone):
             break
@@ -75,19 +86,38 @@ def challenge(
     return Verdict(verdict.fit if moved else fit, verdict.twisted, verdict.elsewhere, moved)
 
 
-def _rivals(fitter: Fitter, shot: Shot, fit: Fit, bone: str, thorough: bool) -> Steps[list[Fit]]:
-    """Where other starts end. One is given up once it falls behind, or joins another."""
+def searched(fitter: Fitter, shot: Shot, start: Fit, fit: Fit, bone: str) -> Steps[Fit]:
+    """The best of a fit and of those from many poses, far around the `start` that it came from."""
+    sizes = np.repeat([_WIDE_TURN, _WIDE_SHIFT * fitter.models[bone].radius], 3) / np.sqrt(2)
+    twists = sizes * np.random.default_rng(0).normal(size=(_WIDE_STARTS, 6))
+    starts = [start, *_placed(fitter, shot, start, bone, twists)]
+    for index, own in enumerate(starts[::2]):
+        yield 0.0, f"Searching for {bone}"
+        starts[2 * index] = fitter.fit(shot, own, [bone], _FARTHEST, 10)
+    fits = yield from _raced(fitter, shot, fit, bone, starts, _FINALISTS)
+    return max([fit, *fits], key=lambda own: own.score(bone))
+
+
+def _placed(fitter: Fitter, shot: Shot, fit: Fit, bone: str, twists: Iterable[Floats]) -> list[Fit]:
+    """Starts with a bone moved by each twist, as far as its joints and beads let it go."""
     poses, model, fits = fitter.poses(fit.state), fitter.models[bone], []
-    for twist in _starts(fitter, shot, bone, thorough):
+    for twist in twists:
         wanted = {name: poses[name] for name in fit.matches} | {bone: twisted(poses[bone], twist)}
         state = fitter.place(shot, fit.state, wanted)
         gone = twist_between(poses[bone], fitter.poses(state)[bone])
         if model.travel(gone) > (0.2 if twist[:3].any() else 0.7) * model.travel(twist):
             fits.append(Fit(state, fit.matches))
+    return fits
+
+
+def _raced(
+    fitter: Fitter, shot: Shot, leader: Fit, bone: str, fits: list[Fit], finalists: int
+) -> Steps[list[Fit]]:
+    """Where other starts end. One drops out if it joins another, or falls behind the finalists."""
     for level, most, hopeful in _STAGES:
         if not fits:
             break
-        kept = [fitter.fit(shot, fit, [bone], level, most) if hopeful else fit]
+        kept = [fitter.fit(shot, leader, [bone], level, most) if hopeful else leader]
         for start in fits:
             yield 0.0, f"Trying other poses of {bone}"
             end = fitter.fit(shot, start, [bone], level, most)
@@ -95,7 +125,10 @@ def _rivals(fitter: Fitter, shot: Shot, fit: Fit, bone: str, thorough: bool) -> 
             if all(differs(fitter, bone, end.matches[bone][0], own, level) for own in others):
                 kept.append(end)
         least = hopeful * max(own.score(bone) for own in kept)
-        fits = [own for own in kept[1:] if own.score(bone) > least]
+        ranked = sorted(kept[1:], key=lambda own: -own.score(bone))
+        fits = [
+            own for place, own in enumerate(ranked) if own.score(bone) > least or place < finalists
+        ]
     return fits
 
 

@@ -9,12 +9,13 @@ from functools import cache
 import numpy as np
 
 from ..geometry.arrays import Floats
+from ..geometry.transforms import DOFS
 from ..progress import Steps
 from .fitter import FINE, LEVELS, Fit, Fitter, Shot
-from .rivals import Verdict, challenge
+from .rivals import SURE, Verdict, challenge, searched
 
-LEAST_SCORE = 0.15
-"""A bone that scores less is not found."""
+LEAST_SCORE = 0.25
+"""A bone that scores less at a key is not found."""
 _CORTICES, _INSETS = (
     (0.0, 1.2, 2.0, 3.2, 5.0),
     (0.0, 0.25, 0.5, 0.75),
@@ -71,25 +72,42 @@ def snapping(
     found, bones = Found(fit.without(rough)), [name for name in fitter.models if name in rough]
     unwalled = [name for name in unwalled if fitter.models[name].wall is not None]
     for bone in bones:
-        yield 0.0, f"Finding {bone}"
-        poses = {**rough, **{name: pose for name, (pose, _) in found.fit.matches.items()}}
-        start = Fit(fitter.place(shot, found.fit.state, poses), found.fit.matches)
-        if bone in unwalled:
-            fit = _walled(fitter, shot, _solid_or_hollow(fitter, shot, start, bone), bone)
-        else:
-            fit = capture(fitter, shot, start, [bone])
-        verdict = yield from challenge(fitter, shot, fit, bone, thorough=True)
-        if verdict.moved and bone in unwalled:
-            fit = _walled(fitter, shot, verdict.fit, bone)
-            verdict = yield from challenge(fitter, shot, fit, bone)
-        found = found.after(bone, verdict, LEAST_SCORE)
+        found = yield from _sought(fitter, shot, found, rough, bone, bone in unwalled)
+    joints = [link.joint for link in fitter.chain.links if link.joint.free != DOFS]
+    tied = {end for joint in joints if joint.parent for end in (joint.parent, joint.child)}
+    # Its neighbours may have settled what a bone left open by itself.
+    for bone in [name for name in bones if name in tied and name in found.failed]:
+        if found.fit.matches.keys() - bones[: bones.index(bone)]:
+            found = yield from _sought(fitter, shot, found, rough, bone, bone in unwalled)
     if len(held := found.fit.matches) > 1:
         found = replace(found, fit=fitter.fit(shot, found.fit, held, FINE, _MOST_STEPS))
-        # Its neighbours may have settled what a bone left open by itself.
-        for bone in [name for name in bones if found.open.get(name)]:
+        for bone in [name for name in bones if name in tied and found.open.get(name)]:
             verdict = yield from challenge(fitter, shot, found.fit, bone, thorough=True)
             found = found.after(bone, verdict, LEAST_SCORE)
-    return found
+    return found.losing([n for n in bones if n in held and found.fit.score(n) < LEAST_SCORE])
+
+
+def _sought(
+    fitter: Fitter, shot: Shot, found: Found, rough: Mapping[str, Floats], bone: str, unwalled: bool
+) -> Steps[Found]:
+    """With one more bone found, or failed."""
+    yield 0.0, f"Finding {bone}"
+    held = {name: pose for name, (pose, _) in found.fit.matches.items()}
+    state = fitter.place(shot, found.fit.state, {**rough, **held})
+    start = Fit(fitter.place(shot, state, {bone: rough[bone], **held}), found.fit.matches)
+    fit = (
+        _solid_or_hollow(fitter, shot, start, bone)
+        if unwalled
+        else capture(fitter, shot, start, [bone])
+    )
+    if fit.score(bone) < SURE:
+        fit = yield from searched(fitter, shot, start, fit, bone)
+    fit = _walled(fitter, shot, fit, bone) if unwalled else fit
+    verdict = yield from challenge(fitter, shot, fit, bone, thorough=True)
+    if unwalled and (verdict.moved or LEAST_SCORE < verdict.fit.score(bone) < SURE):
+        fit = _walled(fitter, shot, _solid_or_hollow(fitter, shot, verdict.fit, bone), bone)
+        verdict = yield from challenge(fitter, shot, fit, bone, thorough=True)
+    return found.after(bone, verdict, LEAST_SCORE)
 
 
 def _solid_or_hollow(fitter: Fitter, shot: Shot, start: Fit, bone: str) -> Fit:
