@@ -56,6 +56,7 @@ __all__, __getattr__ = offer(
         "registration.stacks": "read_ct_stack",
         "registration.setting": "TrackSettings",
         "registration.track": "snap track",
+        "study.track_files": "XrayFiles track_study",
         "mass.weigh": "weigh",
         "study.solving": "StudySettings solve_study",
     },

@@ -19,7 +19,8 @@ from ...core.files.xma import trial_names
 from ...core.geometry.tracks import MarkerTracks, side_by_side
 from ...core.kinematics.motion import full_values, poses_of
 from ...core.progress import Steps, result_of
-from ...core.study.solving import ANGLES, read_trial
+from ...core.study.provenance import ANGLES
+from ...core.study.solving import read_trial
 from ..bones.importing import import_bones
 from ..bones.markers import import_beads
 from ..common.numbers import given_rate

@@ -7,7 +7,6 @@ resolution and pixel aspect to be the camera's.
 
 import json
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -66,8 +65,7 @@ def is_xray_camera(obj: Any) -> bool:
 
 def calibration_of(obj: Any) -> Camera:
     """A camera object's calibration, in double precision and in the scene's unit."""
-    camera = as_calibrated(obj)
-    return replace(camera, translation=camera.translation * obj[_SCALE])
+    return as_calibrated(obj).scaled(obj[_SCALE])
 
 
 def rescale_cameras() -> None:

@@ -11,8 +11,8 @@ from ..scene import store
 
 if TYPE_CHECKING:
     from ...core.study.evaluation import Evaluation
+    from ...core.study.outcomes import Study
     from ...core.study.planner import Plan
-    from ...core.study.solving import Study
 
 KEYS = ("solved", "evaluated", "planned", "compared", "spaced")
 _MOST_NOTES = 3

@@ -19,10 +19,11 @@ from ...core.study.evaluation import KEY_EVERY, Evaluation, evaluation_steps
 from ...core.study.evaluation_files import evaluation_paths, write_evaluation
 from ...core.study.finding import find_trials
 from ...core.study.motion_files import motion_steps
+from ...core.study.outcomes import Study
 from ...core.study.plan_files import plan_paths, write_plan
 from ...core.study.planner import MOST_POSES, Plan, PlanSettings, plan_steps
 from ...core.study.provenance import recording
-from ...core.study.solving import Study, StudySettings, study_steps
+from ...core.study.solving import StudySettings, study_steps
 from ..common.types import Collection
 from ..rig.build import rig_of
 from ..rig.readback import reading_motion

@@ -16,7 +16,6 @@ from ...core.anatomy.posing import ZEROS
 from ...core.batch.locking import until_free
 from ...core.errors import OsteorigError, unknown
 from ...core.files.atomic import PathLike
-from ...core.files.joints import write_joint_table
 from ...core.files.names import safe_stem
 from ...core.geometry.arrays import Floats, Ints
 from ...core.geometry.tracks import DRAWN_IN, BodyTracks, JointTracks, MarkerTracks
@@ -27,7 +26,15 @@ from ...core.kinematics.measures import marker_residuals
 from ...core.kinematics.trial import Source, Trial
 from ...core.progress import Steps, result_of, share_of
 from ...core.rigging.edits import edit_warnings, reconciled
-from ...core.study.provenance import ANGLES, TOTAL, UNCERTAINTY, recording, tables_of
+from ...core.study.provenance import (
+    ANGLES,
+    BODIES,
+    STATUS,
+    TOTAL,
+    UNCERTAINTY,
+    recording,
+    write_tables,
+)
 from ...core.study.summary import refresh_summary
 from ...core.tracking.marionette.solution import Solution
 from ..common.numbers import as_typed, given_rate
@@ -51,7 +58,7 @@ _LIVE = (
     "These angles are those of the live IK rig, which has no uncertainty. Press Solve for the "
     "least-squares motion."
 )
-_ENDINGS = (ANGLES, UNCERTAINTY, TOTAL, ".sources.csv", ".report.html")
+_ENDINGS = (ANGLES, UNCERTAINTY, TOTAL, BODIES, STATUS, ".sources.csv", ".report.html")
 _SHARED_REPORT = "report.html"
 _MADE_BY = "Export Angles"
 
@@ -121,8 +128,7 @@ def exporting(
         with recording(paths, _MADE_BY, specimen, settings[stem], warnings=shown.warnings) as kept:
             if report and len(trials) == 1:
                 written.append(write_report(page, specimen, trials, zero=zero))
-            for ending, table in tables_of(shown).items():
-                written.append(write_joint_table(folder / f"{stem}{ending}", table))
+            written += write_tables(folder, stem, shown)
             if (
                 len(np.unique(shown.sources[shown.sources > 0])) > 1
                 or Source.DRAWN in shown.sources

@@ -46,7 +46,7 @@ def fit_shown(rig: Rig) -> RigidSolution:
 def cameras_for(refine: bool, scale: float) -> list[Camera]:
     """The cameras to refine in, for markers that were multiplied by `scale`."""
     cameras = [as_calibrated(obj) for obj in xray_cameras()] if refine else []
-    scaled = [replace(camera, translation=camera.translation * scale) for camera in cameras]
+    scaled = [camera.scaled(scale) for camera in cameras]
     return scaled if len(scaled) > 1 else []
 
 

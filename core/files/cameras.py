@@ -1,6 +1,6 @@
 """Calibrated X-ray cameras, and the two MayaCam formats that XMALab exports them in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -53,6 +53,10 @@ class Camera:
     def pose(self) -> Floats:
         """`world_from_camera` (4, 4) for a camera that looks down -Z with Y up, as Blender's do."""
         return rigid(self.rotation.T @ _FLIP, self.centre)
+
+    def scaled(self, scale: float) -> "Camera":
+        """The camera in a world whose every length is multiplied."""
+        return replace(self, translation=self.translation * scale)
 
     def depth(self, points: ArrayLike) -> Floats:
         """How far world points (..., 3) lie in front of the source, along the viewing axis."""

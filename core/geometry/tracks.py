@@ -171,8 +171,9 @@ def side_by_side(parts: Sequence[Placed]) -> Placed:
         warnings.append("The files cover different frames. Check that they are of one trial.")
     timed = next((part for part in parts if part.rate), parts[0])
     whole = replace(timed, names=tuple(names), values=values, frames=frames)
-    if isinstance(whole, MarkerTracks) and any(part.rays for part in parts):
-        rays = [replace(whole, rays=part.rays).ray_values() for part in parts]
+    seen = [part.rays for part in parts if isinstance(part, MarkerTracks) and part.rays]
+    if isinstance(whole, MarkerTracks) and seen:
+        rays = [replace(whole, rays=own).ray_values() for own in seen]
         whole = whole.with_rays(np.fmax.reduce(rays))
     if any(clocks_differ(part, whole) for part in parts):
         warnings.append("The files give one frame different times. They were matched by frame.")

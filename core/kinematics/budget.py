@@ -33,8 +33,8 @@ PARTS = {
 """All but the first persist through a trial, so neither filtering nor averaging reduces them."""
 CAVEAT = (
     "The total uncertainty is one standard deviation from marker noise, the play of beads and "
-    "joints, and the axes. Only the noise shrinks by filtering or averaging. Where play is "
-    "assumed, the animal's may be more or less."
+    "joints, the axes, and any X-ray images. Only the noise shrinks by filtering or averaging. "
+    "Where play is assumed, the animal's may be more or less."
 )
 
 

@@ -14,6 +14,13 @@ from ..geometry.tracks import BodyTracks, JointTracks, MarkerTracks
 from .budget import Budget, LazyBudget
 from .spans import in_words, spans_of
 
+STATUS_COLOURS = {
+    "measured": "#009e73",
+    "twist open": "#e69f00",
+    "lost": "#c1272d",
+    "keyed": "#56b4e9",
+}
+
 
 class Source(IntEnum):
     """Where a segment's pose in a frame came from. Saved scenes depend on the numbers."""

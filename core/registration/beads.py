@@ -64,7 +64,7 @@ def reading_beads(
     specimen: Specimen, markers: MarkerTracks | None, recording: Recording, settings: SolveSettings
 ) -> Steps[Beads]:
     """Match and solve the markers, and add what is wrong with them to the recording's warnings."""
-    frames, faults = recording.frames, ()
+    frames, faults = recording.frames, tuple[Fault, ...]()
     none = MarkerTracks((), np.empty((len(frames), 0, 3)), frames, recording.rate, specimen.unit)
     bodies = BodyTracks.on(none, (), np.empty((len(frames), 0, 4, 4)))
     if markers is None:

@@ -84,11 +84,11 @@ def _has_metal(image: Radiograph, fitter: Fitter, bone: str, pose: Floats) -> bo
     low, high = ndimage.minimum_filter(light, 3), ndimage.maximum_filter(light, 3)
     steep = (low < _OPAQUE) & (high > _STEEP * low + 0.02) & ~ndimage.maximum_filter(outside, 9)
     places = apply(pose, model.cloud(COARSE * model.step).places.T)
-    places = (image.camera.project(places[image.camera.sees(places)]) / step).astype(int)
+    x, y = (image.camera.project(places[image.camera.sees(places)]) / step).astype(int).T
     near = np.zeros(np.add(light.shape, 1), bool)
-    near[places[:, 1], places[:, 0]] = True
+    near[y, x] = True
     edges, _ = ndimage.label(steep & ndimage.maximum_filter(near[:-1, :-1], 5))
-    spans = (own.stop - own.start for box in ndimage.find_objects(edges) for own in box)
+    spans = (own.stop - own.start for box in ndimage.find_objects(edges) for own in box or ())
     return max(spans, default=0) > _LONGEST_BEAD
 
 

@@ -85,7 +85,7 @@ def value_variances(
     rates = degrees[:, None] * value_rates(joint, values / degrees)
     carries = {
         joint.child: adjoint(joint.pose(values) @ invert(specimen.mobile(joint))),
-        joint.parent: -adjoint(invert(specimen.fixed(joint))),
+        joint.parent or "": -adjoint(invert(specimen.fixed(joint))),
     }
     changes = [rates @ carry @ errors[end] for end, carry in carries.items() if end in errors]
     squares = sum(

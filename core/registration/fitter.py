@@ -127,7 +127,8 @@ class Fitter:
         """Match some bones at one of `LEVELS`, in up to `most` steps. The rest keep their terms."""
         state, matches, poses = fit.state, dict(fit.matches), self.poses(fit.state)
         limit = _SETTLED if level == FINE else _ROUGHLY
-        moved, before = list(bones), dict.fromkeys(bones, np.zeros(6))
+        moved = list(bones)
+        before: dict[str, Floats] = {name: np.zeros(6) for name in bones}
 
         def travel(name: str, twist: Floats) -> float:
             return self.models[name].travel(twist) / (level * self.models[name].grain)

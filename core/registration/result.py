@@ -59,6 +59,16 @@ class Tracking(Solution):
     least_sure: tuple[int, ...] = field(kw_only=True)
     pictures: tuple[Outlined, ...] = field(default=(), kw_only=True, repr=False)
 
+    @property
+    def worst_frame(self) -> int:
+        """The first of `least_sure`."""
+        return self.least_sure[0]
+
+    @property
+    def is_tracked(self) -> bool:
+        """True, even if beads pose every bone."""
+        return True
+
 
 def concluding(
     setting: Setting, found: Mapping[int, Found], floors: Floors, play: Play, zero: str
@@ -102,10 +112,10 @@ def concluding(
             sources[own, names.index(name)] = judged
             posed = ~np.isin(judged, (Source.GAP, Source.LOST))
             values[own[posed], names.index(name)] = pose[block][posed]
-        placed, judged = (
+        placed, kinds = (
             dict(zip(names, np.moveaxis(a[own], 1, 0), strict=True)) for a in (values, sources)
         )
-        for part, variances in _variances(setting, placed, judged, errors, floors.sizes).items():
+        for part, variances in _variances(setting, placed, kinds, errors, floors.sizes).items():
             parts[part][own] = variances
     bodies = BodyTracks.on(tracks, names, values)
     angles = joint_angles(specimen, bodies)

@@ -41,7 +41,7 @@ class Stack:
             square = first[:, None] + [0 * u, u, u + v, v]
             quads.append(np.where(steps[steps != 0, None, None] < 0, square, square[:, ::-1]))
         corners = self.origin + self.voxel * np.concatenate(quads)
-        return Mesh(corners, 4 * np.arange(len(corners))[:, None, None] + [[0, 1, 2], [0, 2, 3]])
+        return Mesh(corners, np.arange(corners.size // 3).reshape(-1, 4)[:, [0, 1, 2, 0, 2, 3]])
 
     def check_against(self, segment: str, mesh: Mesh) -> None:
         """Refuse a stack that does not lie where its segment's mesh does."""

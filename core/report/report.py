@@ -103,7 +103,7 @@ def _warnings(
 
 
 def _summary(trials: Mapping[str, TrialDigest], unit: str) -> list[Html]:
-    if not any(trial.markers for trial in trials.values()):
+    if not any(trial.markers or trial.widest for trial in trials.values()):
         rows = [(name, trial.frames, len(trial.warnings)) for name, trial in trials.items()]
         return [table(("Trial", "Frames", "Warnings"), rows)]
     header = ("Trial", "Largest total SD", "Frames", "Markers", f"RMS residual ({unit})")

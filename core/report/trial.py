@@ -17,6 +17,7 @@ from .budget import budget_tables
 from .page import Html, folded, joined, number, paragraph, table, warning_list
 from .specimen_tables import side_table
 from .strides import find_strides, normalise
+from .tracking import tracking_parts
 from .trial_plots import angle_plots, residual_plot, shown_series
 
 _MOST_POSES = 500
@@ -76,6 +77,7 @@ def digest(
     absent = [name for name in specimen.jcs if name not in {joint for joint, _ in series}]
     parts = [
         warning_list(messages),
+        tracking_parts(solution, specimen.unit) if solution and solution.is_tracked else "",
         budget_tables(specimen, solution) if solution else "",
         angle_plots(specimen, angles, total or uncertainty, series),
         paragraph(f"Not measured in this trial: {listing(absent, 40)}.") if absent else "",

@@ -63,9 +63,7 @@ def angle_plots(
         caption += " A band is two standard deviations of the total uncertainty each way."
         if any(np.isinf(uncertainty.column(*pair)).any() for pair in series):
             keys["not_determined"] = Patch(color=_FLAG)
-            caption += (
-                " A dotted line on pink is not a measurement: the markers do not determine it."
-            )
+            caption += " A dotted line on pink is not a measurement: the data do not determine it."
     with panel_grid(len(panels), x_label) as (figure, cells):
         for panel, axes in zip(panels, cells, strict=True):
             panel.decorate(axes, specimen.unit, _draw(axes, panel, times, angles, uncertainty))

@@ -16,8 +16,8 @@ SUFFIXES = (".csv", ".tsv", ".trc", ".c3d", ".sto")
 KEYS = ".keys.csv"
 
 _NOT_TRIALS = re.compile(
-    r"\.(angles|(total_)?uncertainty|keys|evaluation|differences|plan|sites|calibration|helical)"
-    r"\.csv$",
+    r"\.(angles|(total_)?uncertainty|keys|evaluation|differences|plan|sites|calibration|helical"
+    r"|status)\.csv$",
     re.I,
 )
 

@@ -17,13 +17,16 @@ from ..batch.locking import locked
 from ..batch.publishing import publishing
 from ..batch.records import Record, describe, read_record
 from ..files.atomic import PathLike
+from ..files.bodies import write_bodies
+from ..files.joints import write_joint_table
 from ..geometry.tracks import DRAWN_IN, JointTracks
 from ..kinematics.trial import Trial
 from ..progress import to_stderr
 
 ANGLES, UNCERTAINTY, RECORD = ".angles.csv", ".uncertainty.csv", ".record.json"
 TOTAL = ".total_uncertainty.csv"
-SOLVE = "osteorig solve"
+BODIES, STATUS = ".bodies.csv", ".status.csv"
+SOLVE, TRACK = "osteorig solve", "osteorig track"
 
 
 @contextmanager
@@ -62,10 +65,16 @@ def recording(
         to_stderr(f"{files[0].name}: {text}")
 
 
-def tables_of(trial: Trial) -> dict[str, JointTracks]:
-    """The tables of values that a trial has, by the endings of their files' names."""
+def write_tables(folder: Path, stem: str, trial: Trial) -> list[Path]:
+    """Write the tables of values that a trial has; for a tracked one, its poses and status too."""
     tables = {ANGLES: trial.angles, UNCERTAINTY: trial.uncertainty, TOTAL: trial.total_uncertainty}
-    return {ending: table for ending, table in tables.items() if table is not None}
+    written = [
+        write_joint_table(folder / f"{stem}{end}", own) for end, own in tables.items() if own
+    ]
+    if trial.is_tracked:
+        written.append(write_bodies(folder / f"{stem}{BODIES}", trial.bodies))
+        written.append(trial.write_status(folder / f"{stem}{STATUS}"))
+    return written
 
 
 def angle_records(folder: Path) -> dict[str, Record]:

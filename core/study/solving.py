@@ -13,14 +13,13 @@ import numpy as np
 from ..anatomy.specimen import Specimen
 from ..anatomy.storage import load_specimen
 from ..batch.locking import FolderLock
-from ..batch.outcome import Outcome
-from ..batch.records import Record, refuse_overwriting, same_work
-from ..batch.resuming import Product, Recorded, Task, recorded_steps
+from ..batch.records import refuse_overwriting
+from ..batch.resuming import Product, Task, recorded_steps
 from ..batch.run import workers_for
 from ..errors import OsteorigError, counted, listing
-from ..files.atomic import PathLike, patiently, scratch_folder
+from ..files.atomic import PathLike
 from ..files.cameras import Camera, read_camera
-from ..files.joints import read_joint_table, write_joint_table
+from ..files.joints import read_joint_table
 from ..files.kinds import identify
 from ..files.layouts import KINDS
 from ..files.points import read_points
@@ -35,17 +34,15 @@ from ..units import metres_per
 from .finding import KEYS, find_trials
 from .key_tables import other_zero, with_keys
 from .naming import ENDINGS, TrialFile, name_results
+from .outcomes import Study, product_of, serves, study_of
 from .provenance import (
-    ANGLES,
     RECORD,
     SOLVE,
     as_json,
     identity,
-    tables_of,
     without_meshes,
 )
-from .study_report import PLOTS, draw_plots, has_plots, plots_name, write_study_report
-from .summary import TrialResult, figures_of, write_summary
+from .study_report import has_plots
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,29 +70,6 @@ class StudySettings:
     resume: bool = True
     check_bones: bool = True
     cameras: Sequence[PathLike] = ()
-
-
-@dataclass(frozen=True)
-class Study:
-    """Each trial's result, in order, and the study's files, which a wholly failed run lacks.
-
-    `warnings` concern the folder as a whole, such as results in it that have another zero.
-    """
-
-    trials: tuple[TrialResult, ...]
-    summary: Path | None = None
-    report: Path | None = None
-    warnings: tuple[str, ...] = ()
-
-    def having(self, *statuses: str) -> list[TrialResult]:
-        """The trials with any of these statuses."""
-        return [trial for trial in self.trials if trial.status in statuses]
-
-    @property
-    def tally(self) -> str:
-        """Such as "40 solved, 1 unchanged, 1 failed"."""
-        counts = {s: len(self.having(s)) for s in ("solved", "unchanged", "failed", "skipped")}
-        return ", ".join(f"{count} {status}" for status, count in counts.items() if count)
 
 
 _DEFAULTS = StudySettings()
@@ -159,10 +133,6 @@ def study_steps(
     if bones:
         described["bones"] = digest_of({name: bone.digest for name, bone in bones.items()})
 
-    def serves(record: Record, wanted: Record) -> bool:
-        drawn = any(name.endswith(PLOTS) for name in record["outputs"])
-        return (drawn or not settings.report) and same_work(record, wanted)
-
     with FolderLock(out) as lock:
         yield from lock.acquiring()
         files, keys = with_keys(name_results(found, out, specimen.name, inputs), settings.keys)
@@ -189,27 +159,18 @@ def study_steps(
             tasks,
             SOLVE,
             resume=settings.resume,
-            serves=serves,
+            serves=partial(serves, report=settings.report),
             workers=workers,
             cluster=cluster,
             tell=tell,
         )
         outcomes = yield from share_of(steps, text=f"Solving {counted(len(files), 'trial')}")
-        results = tuple(map(partial(_result, out), files, outcomes))
-        if all(result.status == "skipped" for result in results):
-            names = listing(path.name for path in found)
-            raise OsteorigError(
-                f"There are no marker tracks in {names}. Choose exported 3D points."
-            )
-        if not any(result.figures for result in results):
-            return Study(results)
-        summary, warnings = write_summary(out, results)
-        report = None
-        if reporting:
-            specimen = specimen.with_freedom(settings.solver.free)
-            report, kept = write_study_report(out, specimen, described, results)
-            warnings += kept
-    return Study(results, summary, report, tuple(warnings))
+        specimen = specimen.with_freedom(settings.solver.free)
+        study = study_of(out, specimen, described, files, outcomes, report=reporting)
+    if len(study.having("skipped")) == len(files):
+        names = listing(path.name for path in found)
+        raise OsteorigError(f"There are no marker tracks in {names}. Choose exported 3D points.")
+    return study
 
 
 def read_trial(
@@ -258,20 +219,6 @@ def _check(specimen: Specimen, settings: StudySettings, trials: int, out: Path) 
         )
 
 
-def _result(out: Path, file: TrialFile, outcome: Outcome[Recorded]) -> TrialResult:
-    blank, done = TrialResult(file.path, file.stem, "failed"), outcome.value
-    if done is None:
-        kept = " Its earlier results are kept." * os.path.lexists(out / f"{file.stem}{ANGLES}")
-        return replace(blank, message=f"{outcome.error}{kept}", traceback=outcome.traceback)
-    if not done.outputs:
-        return replace(blank, status="skipped", message=done.summary)
-    status = "unchanged" if done.resumed else "solved"
-    warnings = (*file.warnings, *done.warnings, *done.summary["warnings"])
-    return TrialResult(
-        file.path, file.stem, status, done.summary["figures"], warnings, done.outputs
-    )
-
-
 def _solve_file(
     specimen: Specimen,
     bones: Mapping[str, Bone],
@@ -313,12 +260,5 @@ def _results(
         tracks = replace(tracks, warnings=(*tracks.warnings, *table.warnings))
     solution = solve(specimen, tracks, solver)
     solution = result_of(passing_steps(specimen, solution, bones))
-    specimen, files = specimen.with_freedom(solver.free), {}
-    with scratch_folder() as folder:
-        for ending, table in tables_of(solution).items():
-            written = write_joint_table(folder / f"trial{ending}", table)
-            files[f"{file.stem}{ending}"] = patiently(written.read_bytes)
-    if settings.report:
-        files[plots_name(file.stem)] = draw_plots(specimen, solution, solver.zero)
-    figures = figures_of(specimen, solution)
-    return Product({"figures": figures, "warnings": solution.warnings}, files)
+    specimen = specimen.with_freedom(solver.free)
+    return product_of(specimen, solution, file.stem, report=settings.report)

@@ -18,7 +18,7 @@ from ..errors import listing
 from ..files.writing import write_table
 from ..tracking.marionette.solution import Solution
 from ..units import significant
-from .provenance import RECORD, SOLVE, angle_records, in_words, natural_order, trial_of
+from .provenance import RECORD, SOLVE, TRACK, angle_records, in_words, natural_order, trial_of
 
 _FIGURES = (
     *("frames", "frames_solved", "rate_hz", "markers", "unit", "noise", "residual_rms"),
@@ -55,19 +55,20 @@ def figures_of(specimen: Specimen, solution: Solution) -> dict[str, Any]:
     typical = {}
     for joint in solution.solved:
         for dof in set(specimen.joints[joint].free) & {"rx", "ry", "rz"}:
-            posed = np.isfinite(solution.angles.column(joint, dof))
-            sizes = solution.uncertainty.column(joint, dof)[posed]
-            typical[f"{joint}_{dof}"] = float(np.median(sizes)) if posed.any() else np.inf
+            known = np.isfinite(solution.angles.column(joint, dof))
+            sizes = solution.uncertainty.column(joint, dof)[known]
+            typical[f"{joint}_{dof}"] = float(np.median(sizes)) if known.any() else np.inf
     held = {name: size for name, size in sorted(typical.items()) if size < np.inf}
     least = max(held, key=held.__getitem__, default=None)
-    widest = solution.least_certain
+    widest, posed = solution.least_certain, solution.bodies.values[..., 0, 0]
+    misses = solution.noise, solution.rms, np.fmax.reduce(solution.residuals, None, initial=np.nan)
     cells = (
         len(solution.angles.frames),
-        int(np.isfinite(solution.residuals).any(axis=1).sum()),
+        int(np.isfinite(posed if solution.is_tracked else solution.residuals).any(axis=1).sum()),
         solution.angles.rate,
         len(solution.markers),
         specimen.unit,
-        *map(_rounded, (solution.noise, solution.rms, float(np.nanmax(solution.residuals)))),
+        *(_rounded(float(size)) if np.isfinite(size) else None for size in misses),
         solution.worst_frame,
         least,
         least and _rounded(held[least]),
@@ -102,7 +103,8 @@ def _write(path: Path, failures: Mapping[str, list[str]]) -> tuple[Path, list[st
             summary, trial = record["summary"], trial_of(record)
             figures = [summary.get("figures", {}).get(name) for name in _FIGURES]
             whole = len(intact_outputs(path.parent, record)) == len(record["outputs"])
-            status = ("solved" if trial else "exported") if whole else "changed since"
+            kind = "tracked" if record.get("made_by") == TRACK else "exported"
+            status = ("solved" if trial else kind) if whole else "changed since"
             rows[stem] = [stem, status, *figures, " ".join(summary["warnings"]), trial]
     for stem, (message, trial) in failures.items():
         rows[stem] = [stem, "failed", *[None] * len(_FIGURES), message, trial]
@@ -151,6 +153,7 @@ def _origin(record: Record | None) -> list[Any]:
     settings = dict(record["settings"])
     specimen, zero = settings.pop("specimen"), settings.pop("zero", None)
     settings.pop("bones", None)
+    settings.pop("images", None)
     settings["keys"] = bool(settings.get("keys")) or "keys" in record["inputs"]
     given = "; ".join(f"{name}={in_words(value)}" for name, value in settings.items() if value)
     return [specimen["name"], f"sha256:{specimen['sha256']!s:.8}", zero, given, record["osteorig"]]

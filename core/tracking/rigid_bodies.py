@@ -93,7 +93,7 @@ def fit_bodies(
     """
     match = match_markers(tracks, beads, unit=unit)
     scale = conversion(tracks.unit, unit)
-    cameras = [replace(camera, translation=camera.translation * scale) for camera in cameras]
+    cameras = [camera.scaled(scale) for camera in cameras]
     if cameras:
         check_cameras(cameras, match.tracks.values)
     frames = tracks.frames

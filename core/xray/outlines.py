@@ -47,7 +47,7 @@ def outlined(
     """The part of an image that holds some meshes, which are placed in the world."""
     lines = {name: outline(camera, mesh) for name, mesh in meshes.items()}
     size = np.array(camera.size)
-    points = np.vstack([line for own in lines.values() for line in own] or [[0, 0], size])
+    points = np.vstack([line for own in lines.values() for line in own] or [0 * size, size])
     margin = 0.1 * np.ptp(points, axis=0).max()
     low = np.clip(points.min(axis=0) - margin, 0, size - 2).astype(int)
     high = np.clip(points.max(axis=0) + margin, low + 2, size).astype(int)

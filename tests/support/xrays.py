@@ -44,6 +44,13 @@ def errors(poses, truth, centre):
     return angle_between(poses, truth), np.linalg.norm(shifts, axis=-1)
 
 
+def in_one_camera(markers, camera):
+    """The markers as that camera alone sees them."""
+    ways = normalised(markers.values - camera.centre)
+    rays = np.stack([markers.values + 0.1 * ways, ways], axis=2)
+    return replace(markers, values=np.nan * markers.values).with_rays(rays)
+
+
 class Pig:
     """The real minipig's jaw, in centimetres."""
 
@@ -141,12 +148,11 @@ class Limb:
             joints[name] = Joint(name, parent, child, name, "own", free=DOFS[3:])
         return replace(specimen, segments=segments, joints=joints)
 
-    def start(self, frame=1, length=0.0, degrees=0.0, random=None):
-        random = random or np.random.default_rng(0)
-        poses = {
-            name: disturbed(
-                self.truth[name][frame - 1], self.centres[name], length, degrees, random
-            )
-            for name in LIMB
-        }
+    def start(self, frame=1, length=0.0, degrees=0.0, random=None, twist=0.0):
+        """Disturbed poses. The long bones are first twisted about their shafts."""
+        random, poses = random or np.random.default_rng(0), {}
+        for name, centre in self.centres.items():
+            turn = Rotation.from_rotvec([0, twist * (name != LIMB[0]), 0], degrees=True).as_matrix()
+            pose = self.truth[name][frame - 1] @ rigid(turn, centre - turn @ centre)
+            poses[name] = disturbed(pose, centre, length, degrees, random)
         return one_frame(frame, **poses)

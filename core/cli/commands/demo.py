@@ -17,7 +17,8 @@ from ...anatomy.storage import save_specimen
 from ...errors import OsteorigError
 from ...files.joints import read_joint_table, write_joint_table
 from ...geometry.tracks import JointTracks
-from ...study.solving import ANGLES, StudySettings, solve_study
+from ...study.provenance import ANGLES
+from ...study.solving import StudySettings, solve_study
 from ...synthetic.export import write_synthetic
 from ...synthetic.motion import SimulatedTrial, walking_trial
 from ...synthetic.specimen import SyntheticSpecimen, synthetic_specimen
