@@ -40,6 +40,11 @@ def hide_bone(bone: Any, hidden: bool) -> None:
     (bone if hasattr(bone, "hide") else bone.bone).hide = hidden
 
 
+def strips(editor: Any) -> Any:
+    """The strips of a sequence editor."""
+    return editor.strips if hasattr(editor, "strips") else editor.sequences
+
+
 def _channelbag(action: Any) -> Any:
     bags = (bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags)
     return next(bags, None)

@@ -162,7 +162,8 @@ def _groups(kind: str, paths: list[Path]) -> list[list[Path]]:
 def _markers(paths: list[Path], rate: float | None, unit: str | None) -> tuple[MarkerTracks, str]:
     """One trial's markers, and its name: that of its file, or of its files' folder."""
     name = paths[0].absolute().parent.name if paths[1:] else paths[0].stem
-    return side_by_side([read_trial(path, rate, unit) for path in paths]), name
+    views = cameras.trial_cameras()
+    return side_by_side([read_trial(path, rate, unit, views) for path in paths]), name
 
 
 def _solving(paths: list[Path], choices: Choices) -> Steps[list[str]]:

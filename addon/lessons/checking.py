@@ -19,6 +19,7 @@ from ...core.lessons.marking import (
     mark_map,
     mark_motion,
     mark_pose,
+    mark_tracking,
 )
 from ...core.lessons.trials import LOOSE_BEAD, marker_trial, poor_trial, rotoscoping_trial
 from ...core.synthetic.motion import SimulatedTrial
@@ -34,8 +35,10 @@ from ..scene.patches import patch_names
 from ..scene.watch import current_specimen
 from ..trials.salvage import keyed_frames
 from ..xray.practice import TRIAL
+from ..xray_tracking.snapping import by_eye
 from .starts import AXES_TO_DO, MAPPED
 
+_FOOT = "foot_right"
 _LIMB = ("hip_right", "knee_right")
 _HIPS = {"hip_right": {"rz": 60.0, "ry": 35.0, "rx": 20.0}, "hip_left": {"ry": 90.0}}
 
@@ -132,8 +135,15 @@ def _foot(scene: Scene) -> list[Remark]:
     rig, truth = _rig(scene), rotoscoping_trial().trial.bodies
     if not rig.trial.name.startswith(TRIAL) or rig.frame not in truth.frames:
         return [Remark(False, f"Go to one of the {len(truth.frames)} frames of '{TRIAL}'.")]
-    goal = truth["foot_right"][rig.frame - truth.frames[0]]
-    return [mark_bone("The right foot", read_pose(rig)["foot_right"], goal, 3.0)]
+    (rough, frame), rows = by_eye(rig), rig.frames - truth.frames[0]
+    if _FOOT not in rough:
+        pose, goal = read_pose(rig)[_FOOT], truth[_FOOT][rig.frame - truth.frames[0]]
+        remark = mark_bone("The right foot", pose, goal, 3.0)
+        return [remark, *[Remark(False, "Now press Snap to X-rays.")] * remark.right]
+    if not rig.trial.tracked:
+        return [Remark(False, "The foot is snapped. Now press Track.")]
+    tracked = read_motion(rig)[_FOOT]
+    return mark_tracking(rough[_FOOT], frame - truth.frames[0], tracked, truth[_FOOT][rows])
 
 
 def _prints(scene: Scene) -> list[Remark]:

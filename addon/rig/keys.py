@@ -5,7 +5,7 @@ user's, and a frame that the record lacks is a gap.
 """
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import compress
 
 import numpy as np
@@ -205,7 +205,44 @@ def sources_in(rig: Rig, bodies: BodyTracks) -> Ints:
             own[:] = Source.SOLVED if rig.trial.live else Source.DRAWN
         elif joint.child in baked:
             own[~rotoscoped(rig, joint, bodies.frames)] = baked[joint.child]
-    return np.where(np.isfinite(bodies.values[..., 0, 0]), sources, Source.GAP)
+    gaps = np.full(sources.shape, Source.GAP)
+    for name, own in tracked_sources(rig, bodies.frames).items():
+        column, unposed = bodies.names.index(name), np.isin(own, (Source.GAP, Source.LOST))
+        sources[:, column] = np.where(unposed, Source.KEYED, own)
+        gaps[own == Source.LOST, column] = Source.LOST
+    return np.where(np.isfinite(bodies.values[..., 0, 0]), sources, gaps)
+
+
+def store_sources(rig: Rig, bodies: BodyTracks, sources: Ints) -> None:
+    """Keep the `Source` (F, S) of each pose of a tracked trial."""
+    own = dict(zip(bodies.names, sources.T.astype(float), strict=True))
+    store_arrays(rig.action, "sources", own, first=int(bodies.frames[0]))
+
+
+def tracked_sources(rig: Rig, frames: Ints) -> dict[str, Ints]:
+    """Those sources (F,) by segment, or KEYED where a key has changed its joint since."""
+    stored, notes = load_arrays(rig.action if rig.trial.tracked else None, "sources")
+    record, sources = record_of(rig.action), {}
+    for joint in (joint for joint in rig.specimen.joints.values() if joint.child in stored):
+        own = np.nan_to_num(on_frames(stored[joint.child], notes["first"], frames)).astype(int)
+        for _, keyed, fresh in fresh_keys(rig, joint, record):
+            own[np.isin(frames, np.rint(keyed[fresh]))] = Source.KEYED
+        sources[joint.child] = own
+    return sources
+
+
+def fresh_keys(
+    rig: Rig, joint: Joint, record: Record | None
+) -> Iterator[tuple[str, Floats, Bools]]:
+    """Each of a joint's values, the frames of its hand-set keys, and which depart from the bake."""
+    baked = record[0].get(joint.name) if record else None
+    for index, (frames, values) in enumerate(hand_keys(rig, joint, record)):
+        old = (
+            np.nan
+            if record is None or baked is None
+            else on_frames(baked[:, index], record[1], frames)
+        )
+        yield DOFS[index], frames, ~np.isclose(values, old, rtol=1e-6, atol=1e-6)
 
 
 def posed(rig: Rig, frames: Ints, driven: Mapping[str, Bools]) -> dict[str, Bools]:

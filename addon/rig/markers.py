@@ -7,30 +7,37 @@ import numpy as np
 
 from ...core.geometry.arrays import Floats, Ints
 from ...core.geometry.tracks import MarkerTracks
+from ...core.kinematics.gaps import on_frames
 from .. import compat
 from ..common.objects import in_scene
 from . import looks
 from .bones import drive
-from .curves import Channel
+from .curves import Channel, load_arrays, store_arrays
 from .handle import Rig
 
 TRACKED = '["tracked"]'
+_RAYS = "rays"
 _LOCATION = [Channel("location", axis, "position") for axis in range(3)]
 _TRACKED = Channel(TRACKED, 0, "gaps")
 
 
 def store_tracks(rig: Rig, tracks: MarkerTracks) -> None:
-    """Give the trial on screen these markers, named after their beads. A gap has no keys."""
+    """Give the trial on screen these markers, named after their beads. A gap has no keys.
+
+    Where one camera alone sees a marker it has none either, and its rays are kept with its keys.
+    """
     trial = rig.trial
     trial.tracks.clear()
-    for name in tracks.names:
-        seen = np.isfinite(tracks[name]).all(axis=1)
-        if seen.any():
+    for name, rays in zip(tracks.names, tracks.ray_values().swapaxes(0, 1), strict=True):
+        seen, by_one = np.isfinite(tracks[name]).all(axis=1), np.isfinite(rays).any()
+        if seen.any() or by_one:
             track = trial.tracks.add()
             track.name, track.residual = name, -1.0
             track.action = bpy.data.actions.new(f"{trial.name}: {name}")
             for channel, series in zip(_LOCATION, tracks[name][seen].T, strict=True):
                 channel.write(track.action, tracks.frames[seen], series)
+            if by_one:
+                store_arrays(track.action, _RAYS, {_RAYS: rays}, first=int(tracks.frames[0]))
     show_markers(rig)
 
 
@@ -40,7 +47,13 @@ def read_tracks(rig: Rig) -> MarkerTracks:
     paths = [_path(track.action, frames) for track in trial.tracks]
     values = np.stack(paths, axis=1) if paths else np.empty((len(frames), 0, 3))
     unit = rig.specimen.unit
-    return MarkerTracks(trial.tracks.keys(), values, frames, rig.rate, unit, start=rig.start)
+    tracks = MarkerTracks(trial.tracks.keys(), values, frames, rig.rate, unit, start=rig.start)
+    rays = np.full((*values.shape[:2], 2, 3), np.nan)
+    for column, track in enumerate(trial.tracks):
+        stored, notes = load_arrays(track.action, _RAYS)
+        if stored:
+            rays[:, column] = on_frames(stored[_RAYS], notes["first"], frames)
+    return tracks.with_rays(rays)
 
 
 def marker_object(rig: Rig, name: str) -> Any:
@@ -85,7 +98,8 @@ def _path(action: Any, frames: Ints) -> Floats:
 def _radius(rig: Rig) -> float:
     if rig.specimen.markers:
         return 0.022 * rig.specimen.size
-    starts = [[own.keys(track.action)[1][0] for own in _LOCATION] for track in rig.trial.tracks]
+    keyed = ([own.keys(track.action)[1] for own in _LOCATION] for track in rig.trial.tracks)
+    starts = [[values[0] for values in own] for own in keyed if len(own[0])] or [[0.0] * 3]
     return 0.012 * float(np.linalg.norm(np.ptp(starts, axis=0))) or 0.1
 
 

@@ -118,6 +118,7 @@ class OSTEORIG_PG_trial(bpy.types.PropertyGroup):
     worst_marker: StringProperty()
     budget: StringProperty(description="The shares and bases of the last solve's total uncertainty")
     ambiguous: StringProperty(description="The runs of frames in which another solution fits too")
+    tracked: StringProperty(description="If X-ray images gave it: its origin and its worst frames")
     flipped: StringProperty(description="The frames whose stretches take that other solution")
 
 

@@ -81,6 +81,11 @@ def as_calibrated(obj: Any) -> Camera:
     return Camera(stored["name"], tuple(stored["size"]), *arrays)  # type: ignore[arg-type]
 
 
+def trial_cameras() -> list[Camera]:
+    """Every camera's calibration in the trial's unit, in the order of their names."""
+    return [as_calibrated(obj) for obj in xray_cameras()]
+
+
 def render_through(obj: Any, scene: Any = None) -> None:
     """Make a render show this camera's view, pixel for pixel."""
     scene = scene or bpy.context.scene

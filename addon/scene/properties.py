@@ -171,6 +171,7 @@ class OSTEORIG_PG_segment(bpy.types.PropertyGroup):
     body: StringProperty(description="Its name in files of rigid bodies, if it came from one")
     part_of: StringProperty(description="The segment that holds this rigid body's mesh")
     mirror: StringProperty(description="What its bones are mirror copies of, if they are")
+    stack: StringProperty(description="The CT stack that is matched to X-ray images, if any")
     pivot: StringProperty(description="Where it turns between keys while no joint ties it")
     armature: PointerProperty(type=bpy.types.Object, description="The marionette that it is on")
     carrier: PointerProperty(

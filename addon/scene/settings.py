@@ -115,6 +115,19 @@ class OSTEORIG_PG_xromm(bpy.types.PropertyGroup):
     degrees: FloatProperty(
         name="Degrees", description="How far one nudge turns", default=1, min=0.05, max=45
     )
+    outlines: BoolProperty(
+        name="Outlines",
+        description="Outline the selected and the tracked bones over the images: green if "
+        "measured, amber if the twist is open, red if lost",
+        default=True,
+    )
+    binning: IntProperty(
+        name="Binning",
+        description="How many of the images' pixels make the finest working pixel, each way. "
+        "At 0, each bone's size decides",
+        min=0,
+        max=32,
+    )
     opacity: FloatProperty(
         name="Bone Opacity",
         description="How much the bones cover the X-ray images",

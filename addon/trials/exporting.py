@@ -52,6 +52,7 @@ from .solving import NO_RATE, is_outdated, markers_changed, refresh_estimates
 from .warnings import scene_warnings, stray_warnings
 
 OUTDATED = "The specimen or the solver's settings have changed since the last solve. Solve again."
+RETRACK = "The specimen, the markers or the settings have changed since. Track again."
 NO_TOTAL = "This trial was solved without a total uncertainty. Solve again to have it."
 _MENDED = "Markers have been edited since the last solve. Solve again."
 _LIVE = (
@@ -74,7 +75,8 @@ def export_trial(
     """Write the trial on screen, hand edits included, and return the files.
 
     They are `<name>.angles.csv`, `<name>.report.html` and, for a marker trial,
-    `<name>.total_uncertainty.csv` and `<name>.uncertainty.csv`.
+    `<name>.total_uncertainty.csv` and `<name>.uncertainty.csv`; for a tracked one, also
+    `<name>.bodies.csv` and `<name>.status.csv`.
     Beside them go `<name>.record.json` and, if the poses are of several
     kinds or drawn in, `<name>.sources.csv`. An earlier result of that name that
     differs moves to `replaced/`.
@@ -129,10 +131,8 @@ def exporting(
             if report and len(trials) == 1:
                 written.append(write_report(page, specimen, trials, zero=zero))
             written += write_tables(folder, stem, shown)
-            if (
-                len(np.unique(shown.sources[shown.sources > 0])) > 1
-                or Source.DRAWN in shown.sources
-            ):
+            mixed = len(np.unique(shown.sources[shown.sources > 0])) > 1
+            if mixed or Source.DRAWN in shown.sources:
                 shown.write_sources(sources)
         notes += kept
     return written, list(dict.fromkeys([*notes, *refresh_summary(folder)]))
@@ -186,11 +186,11 @@ def _settings(rig: Rig) -> dict[str, Any]:
     """What the record says of the trial on screen."""
     trial = rig.trial
     settings = {"trial": trial.name, "source": trial.source, "rate": given_rate(trial.rate)}
-    if not trial.tracks:
+    if not (trial.tracks or trial.tracked):
         return settings
     rigid = ("refine", "through_joints", "cutoffs") if trial.method == "bodies" else ()
     return settings | {
-        "method": "live IK" if trial.live else trial.method,
+        "method": "X-ray images" if trial.tracked else "live IK" if trial.live else trial.method,
         "noise": as_typed(trial.noise) or None,
         "cutoff": as_typed(trial.cutoff) or None,
         "weights": {each.name: as_typed(each.weight) for each in trial.tracks if each.weight != 1},
@@ -212,7 +212,8 @@ def reading_trial(
         posed: Refuse a trial in which no segment has a pose.
     """
     specimen, trial = rig.specimen, rig.trial
-    if frames is None and trial.tracks and not trial.rate and trial.method != "bodies":
+    by_solver = trial.tracks and trial.method != "bodies" and not trial.tracked
+    if frames is None and by_solver and not trial.rate:
         raise OsteorigError(f"{trial.name}: {NO_RATE}")
     refresh_estimates(rig)
     if trial.method == "bodies":
@@ -231,10 +232,12 @@ def reading_trial(
     notes = [*scene_warnings(rig, angles), *stray_warnings(rig, bodies), *angles.warnings]
     notes = [DRAWN_IN] * is_drawn(rig) + notes
     is_fitted = bool(tracks.names and (trial.method != "bodies" or trial.solved_from))
+    is_fitted |= bool(trial.tracked)
     if is_fitted:
         rotoscoped = np.isnan(solved[..., 0]) & np.isfinite(angles.values[..., 0])
         edits = [_LIVE] if trial.live else edit_warnings(angles, edited, rotoscoped)
         stale = [OUTDATED] * is_outdated(rig.collection, trial) + [_MENDED] * markers_changed(rig)
+        stale = [RETRACK] if stale and trial.tracked else stale
         stale += [NO_TOTAL] * bool(trial.solved_from and not trial.budget)
         notes = [*edits, *stale, *notes]
     angles = with_zero(specimen, replace(angles, warnings=tuple(notes)), zero)
@@ -269,12 +272,11 @@ def _stored(rig: Rig, name: str, like: JointTracks) -> Floats:
 
 def _fitted_tracks(rig: Rig, bodies: BodyTracks) -> MarkerTracks:
     """The beads' markers as they were last fitted, filter and all, or else as they are keyed."""
-    stored = load_arrays(rig.action, "fitted")[0]
-    if not stored.keys() & rig.specimen.markers.keys():
-        keyed = read_tracks(rig)
+    stored, keyed = load_arrays(rig.action, "fitted")[0], read_tracks(rig)
+    if not (stored.keys() & rig.specimen.markers.keys() or rig.trial.tracked):
         stored = {name: keyed[name] for name in keyed.names}
     names = [name for name in stored if name in rig.specimen.markers]
     values = np.full((len(bodies.frames), len(names), 3), np.nan)
     for column, name in enumerate(names):
         values[:, column] = on_frames(stored[name], rig.trial.first, bodies.frames)
-    return MarkerTracks.on(bodies, names, values)
+    return MarkerTracks.on(bodies, names, values, rays=keyed.rays)

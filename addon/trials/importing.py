@@ -25,6 +25,7 @@ from ..rig.handle import Rig
 from ..rig.markers import store_tracks
 from ..rig.operators import hide_relationships
 from ..rig.trials import add_trial, frame_trial, on_timeline
+from ..scene.cameras import trial_cameras
 from ..scene.watch import current_specimen
 from .solving import apply_solution
 
@@ -101,7 +102,11 @@ def _reading(
     path = "" if isinstance(source, MarkerTracks) else str(Path(source).absolute())
     name = name or Path(path).stem or "Trial"
     yield 0.0, f"Reading {name}"
-    tracks = source if isinstance(source, MarkerTracks) else read_trial(source, rate, unit)
+    tracks = (
+        source
+        if isinstance(source, MarkerTracks)
+        else read_trial(source, rate, unit, trial_cameras())
+    )
     tracks = on_timeline(name, tracks)
     tracks, start = usable_tracks(specimen, tracks, SolveSettings()), None
     if marker_layout(specimen, usual_markers(tracks)).needs_start:

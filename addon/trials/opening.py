@@ -95,7 +95,7 @@ def add_markers(
     tracks = on_timeline(name, tracks)
     scale, notes = _scale(collection, tracks, "points")
     specimen, solution = current_specimen(collection), None
-    tracks = replace(tracks, values=scale * tracks.values, unit=specimen.unit, warnings=())
+    tracks = replace(tracks.scaled(scale), unit=specimen.unit, warnings=())
     if specimen.markers:
         solution = fit_trial(
             specimen,
@@ -127,7 +127,7 @@ def add_markers(
     else:
         trial.cutoff = cutoff or 0.0
     beads = {pair.marker: pair.bead for pair in solution.fit.match.pairs} if solution else {}
-    store_tracks(rig, replace(tracks, names=tuple(beads.get(n, n) for n in tracks.names)))
+    store_tracks(rig, tracks.renamed(beads.get(name, name) for name in tracks.names))
     if solution:
         apply_solution(rig, solution, SolveSettings())
     return _finish(rig, notes, joins)

@@ -25,7 +25,7 @@ from .exporting import exporting, files_in_the_way
 from .graph import show_curves
 from .importing import importing
 from .options import zero_property
-from .solving import NO_MARKERS, marker_trials, solving
+from .solving import IS_TRACKED, NO_MARKERS, marker_trials, solving
 
 _SOLVE_FIRST = "Press Solve first."
 
@@ -36,7 +36,8 @@ class NeedsMarkers(NeedsRig):
     @classmethod
     def blocker(cls, context: Context) -> str:
         rig = handle.find_rig(store.active(context))
-        return super().blocker(context) or ("" if rig and rig.trial.tracks else NO_MARKERS)
+        reason = IS_TRACKED * bool(rig.trial.tracked) if rig and rig.trial.tracks else NO_MARKERS
+        return super().blocker(context) or reason
 
 
 class OSTEORIG_OT_import_trial(ChoosesFiles, NeedsAxes, LongOperator):

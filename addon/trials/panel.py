@@ -35,7 +35,9 @@ class OSTEORIG_UL_trials(bpy.types.UIList):
         name: Any,
     ) -> None:
         icon = "ACTION" if item.count else "POSE_HLT"
-        if item.tracks:
+        if item.tracked:
+            icon = "ERROR" if is_outdated(data.id_data, item) else "TRACKING"
+        elif item.tracks:
             done = "ERROR" if is_outdated(data.id_data, item) else "CHECKMARK"
             icon = done if item.solved_from else "RADIOBUT_OFF"
         layout.prop(item, "name", text="", emboss=False, icon=icon)
@@ -55,7 +57,9 @@ class OSTEORIG_PT_trials(StepPanel):
             return Status("todo", "Open a trial's files.") if marked else Status("optional")
         for trial in trials:
             if is_outdated(collection, trial):
-                return Status("stale", f"Solve {trial.name} again.")
+                return Status(
+                    "stale", f"{'Track' if trial.tracked else 'Solve'} {trial.name} again."
+                )
             if trial.tracks and not trial.solved_from and store.specimen_of(collection).markers:
                 return Status("todo", f"Solve {trial.name}.")
         return Status("done")
@@ -72,10 +76,12 @@ class OSTEORIG_PT_trials(StepPanel):
         if len(state.trials) > 1:
             layout.template_list("OSTEORIG_UL_trials", "", state, "trials", state, "shown", rows=3)
         draw_moved(layout, rig)
-        if trial.tracks:
+        if trial.tracks and not trial.tracked:
             _solving(layout, rig)
         else:
             layout.prop(trial, "rate", text="Rate (Hz)" if trial.rate else "Rate: unknown")
+        if trial.tracked:
+            faint(layout, "Tracked in the images. Its status and warnings are under X-ray Views.")
         column = layout.column(align=True)
         column.operator(operators.OSTEORIG_OT_show_curves.bl_idname, icon="GRAPH")
         column.operator(operators.OSTEORIG_OT_export_trial.bl_idname, icon="EXPORT")
@@ -144,7 +150,7 @@ class OSTEORIG_PT_trial_warnings(TrialSubpanel):
 
     @classmethod
     def shows(cls, rig: Rig) -> bool:
-        return bool(_warnings(rig.trial))
+        return bool(_warnings(rig.trial)) and not rig.trial.tracked
 
     def draw_rig(self, layout: UILayout, rig: Rig) -> None:
         notes(layout, _warnings(rig.trial))
@@ -158,7 +164,7 @@ class OSTEORIG_PT_salvage(TrialSubpanel):
 
     @classmethod
     def shows(cls, rig: Rig) -> bool:
-        return bool(rig.trial.tracks) and rig.trial.method != "bodies"
+        return bool(rig.trial.tracks) and rig.trial.method != "bodies" and not rig.trial.tracked
 
     def draw_rig(self, layout: UILayout, rig: Rig) -> None:
         now = tuple(name for name in tracked_now(rig) if name in rig.specimen.markers)

@@ -23,7 +23,7 @@ from ..rig.keys import baked_sources
 from ..rig.markers import read_tracks
 from ..rig.readback import read_motion
 from ..rig.state import OSTEORIG_PG_trial
-from ..scene.cameras import as_calibrated, calibrations, xray_cameras
+from ..scene.cameras import calibrations, trial_cameras
 
 NO_RATE = "The file does not give this trial's frame rate. Type it under the list of trials."
 
@@ -45,7 +45,7 @@ def fit_shown(rig: Rig) -> RigidSolution:
 
 def cameras_for(refine: bool, scale: float) -> list[Camera]:
     """The cameras to refine in, for markers that were multiplied by `scale`."""
-    cameras = [as_calibrated(obj) for obj in xray_cameras()] if refine else []
+    cameras = trial_cameras() if refine else []
     scaled = [camera.scaled(scale) for camera in cameras]
     return scaled if len(scaled) > 1 else []
 
@@ -127,6 +127,7 @@ def pose_digest(collection: Collection, trial: OSTEORIG_PG_trial) -> str:
 
 def _in_use(tracks: MarkerTracks, trial: OSTEORIG_PG_trial) -> MarkerTracks:
     """A bead that is set aside stays in the table, so that no other marker is taken for it."""
-    values = tracks.values.copy()
-    values[:, [not track.use for track in trial.tracks]] = np.nan
-    return replace(tracks, values=values)
+    values, rays = tracks.values.copy(), tracks.ray_values()
+    aside = [not track.use for track in trial.tracks]
+    values[:, aside] = rays[:, aside] = np.nan
+    return replace(tracks, values=values).with_rays(rays)

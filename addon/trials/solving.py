@@ -31,7 +31,7 @@ from ..rig import live
 from ..rig.build import rig_of
 from ..rig.curves import store_arrays
 from ..rig.handle import Rig
-from ..rig.keys import bake, hand_keys, record_of
+from ..rig.keys import bake, fresh_keys, record_of
 from ..rig.markers import read_tracks, show_markers
 from ..rig.readback import reading_poses
 from ..rig.state import OSTEORIG_PG_trial
@@ -42,6 +42,7 @@ from .budget import store_budget
 from .rigid import NO_RATE
 
 NO_MARKERS = "Import a marker trial first, or choose one in the list."
+IS_TRACKED = "This trial is tracked in the X-ray images. Press Track Again, under X-ray Views."
 _MARKERS = "_osteorig_markers"
 _OVERRULED = 1.0  # degrees
 
@@ -49,8 +50,9 @@ Keys = dict[int, dict[str, dict[str, float]]]
 
 
 def marker_trials(collection: Collection) -> list[int]:
-    """The places in the list of the trials that have marker tracks."""
-    return [index for index, trial in enumerate(collection.osteorig_rig.trials) if trial.tracks]
+    """The places in the list of the trials that markers alone solve."""
+    trials = enumerate(collection.osteorig_rig.trials)
+    return [index for index, trial in trials if trial.tracks and not trial.tracked]
 
 
 def solve_trial(collection: Collection) -> Solution:
@@ -69,8 +71,8 @@ def solving(collection: Collection, which: Iterable[int] | None = None) -> Steps
     with visiting(rig):
         for done, index in enumerate(places):
             visit(rig, index)
-            if not rig.trial.tracks:
-                raise OsteorigError(NO_MARKERS)
+            if rig.trial.tracked or not rig.trial.tracks:
+                raise OsteorigError(IS_TRACKED if rig.trial.tracked else NO_MARKERS)
             is_rigid, name = rig.trial.method == "bodies", rig.trial.name
             settings = SolveSettings() if is_rigid else settings_of(rig)
             span = done / len(places), (done + 1) / len(places)
@@ -105,6 +107,12 @@ def known_tracks(rig: Rig) -> MarkerTracks:
 
 def settings_of(rig: Rig) -> SolveSettings:
     """The solver's settings for the trial on screen, its hand-set keys included."""
+    used = [own.name for own in rig.trial.tracks if own.use and own.name in rig.specimen.markers]
+    return replace(marker_settings(rig), keys=_guiding_keys(rig, used))
+
+
+def marker_settings(rig: Rig) -> SolveSettings:
+    """`settings_of`, without the keys."""
     trial = rig.trial
     if trial.cutoff and not trial.rate:
         raise OsteorigError(NO_RATE)
@@ -116,7 +124,6 @@ def settings_of(rig: Rig) -> SolveSettings:
         set_aside=tuple(track.name for track in tracks if not track.use),
         set_aside_faults=trial.drop_faults,
         flipped=json.loads(trial.flipped or "[]"),
-        keys=_guiding_keys(rig, [track.name for track in tracks if track.use]),
     )
 
 
@@ -130,18 +137,10 @@ def apply_solution(rig: Rig, solution: Solution, settings: SolveSettings) -> Non
         bodies, sources = rigid.with_others(rig, bodies, sources)
     show_markers(rig)
     bake(rig, bodies, sources, from_keys=not is_rigid)
-    _store_estimates(rig, solution)
     flipped = [f for f in settings.flipped if any(a <= f <= b for a, b in solution.ambiguous)]
     trial.flipped = json.dumps(flipped)
-    trial.rms, trial.noise_used, trial.worst = solution.rms, solution.noise, solution.worst_frame
     worst = solution.residuals[solution.worst_frame - trial.first]
     trial.worst_marker = solution.markers[int(np.nanargmax(worst))]
-    residuals = dict(zip(solution.markers, solution.residuals.T, strict=True))
-    for track in trial.tracks:
-        own = residuals.get(track.name)
-        track.residual = (
-            -1.0 if own is None or np.isnan(own).all() else float(np.sqrt(np.nanmean(own**2)))
-        )
     notes = [*precision_warnings(rig.specimen, solution), *_overruled(solution, settings.keys)]
     if is_rigid:
         notes += rigid.part_warnings(rig.collection, sources)
@@ -150,11 +149,26 @@ def apply_solution(rig: Rig, solution: Solution, settings: SolveSettings) -> Non
             f"Left out, because no bead has that name now: {listing(lost)}. Give the bead its "
             "name back in the Markers step, or import the trial again."
         )
+    keep_solution(rig, solution, notes)
+    joints_lead = Source.SOLVED in sources.values()
+    trial.posed_from = "" if joints_lead else rigid.pose_digest(rig.collection, trial)
+
+
+def keep_solution(rig: Rig, solution: Solution, notes: Iterable[str]) -> None:
+    """Keep the figures and warnings of the solution that is baked in the trial on screen."""
+    trial = rig.trial
+    _store_estimates(rig, solution)
+    trial.rms, trial.noise_used = np.nan_to_num([solution.rms, solution.noise])
+    trial.worst = solution.worst_frame
+    residuals = dict(zip(solution.markers, solution.residuals.T, strict=True))
+    for track in trial.tracks:
+        own = residuals.get(track.name)
+        track.residual = (
+            -1.0 if own is None or np.isnan(own).all() else float(np.sqrt(np.nanmean(own**2)))
+        )
     rig.action[_MARKERS] = _marker_digest(rig)
     trial.warnings = "\n".join([*solution.warnings, *notes])
     trial.solved_from = _digest(rig.collection, trial)
-    joints_lead = Source.SOLVED in sources.values()
-    trial.posed_from = "" if joints_lead else rigid.pose_digest(rig.collection, trial)
 
 
 def refresh_estimates(rig: Rig) -> None:
@@ -230,15 +244,10 @@ def _guiding_keys(rig: Rig, markers: list[str]) -> Keys:
     keyed: dict[int, set[tuple[str, str]]] = {}
     edited: dict[int, set[tuple[str, str]]] = {}
     for joint in (specimen.joints[name] for name in names):
-        baked = record[0].get(joint.name) if record else None
-        for index, (frames, values) in enumerate(hand_keys(rig, joint, record)):
-            old = np.nan if baked is None else on_frames(baked[:, index], rig.trial.first, frames)
-            fresh = ~np.isclose(values, old, rtol=1e-6, atol=1e-6)
+        for dof, frames, fresh in fresh_keys(rig, joint, record):
             for frame, is_new in zip(np.rint(frames).astype(int).tolist(), fresh, strict=True):
-                if DOFS[index] in joint.free:
-                    (edited if is_new else keyed).setdefault(frame, set()).add(
-                        (joint.name, DOFS[index])
-                    )
+                if dof in joint.free:
+                    (edited if is_new else keyed).setdefault(frame, set()).add((joint.name, dof))
     if edited:
         usual = [name for name in usual_markers(known_tracks(rig)) if name in markers]
         open_values = set(live.describe(specimen, tuple(usual))[1])

@@ -68,6 +68,11 @@ class Camera:
         with np.errstate(divide="ignore", invalid="ignore"):
             return seen[..., :2] / seen[..., 2:]
 
+    def place(self, pixels: Floats, depth: float) -> Floats:
+        """The world points (..., 3) that pixels (..., 2) show at a `depth`."""
+        back = np.linalg.inv(self.intrinsics @ self.rotation)
+        return self.centre + depth * (pixels @ back[:, :2].T + back[:, 2])
+
     def sees(self, points: ArrayLike) -> Bools:
         """Whether world points (..., 3) fall inside the image."""
         pixels = self.project(points) + 0.5

@@ -89,8 +89,8 @@ def _triangulated(read: MarkerTracks, cameras: Sequence[Camera], source: str) ->
 
 def _crossings(pixels: Floats, cameras: Sequence[Camera]) -> tuple[Floats, Floats]:
     """The points (F, M, 3) nearest to their rays, and the rays' directions (F, M, C, 3)."""
-    lenses = np.array([np.linalg.inv(camera.intrinsics @ camera.rotation) for camera in cameras])
-    ways = normalised(np.einsum("cij,fmcj->fmci", lenses[..., :2], pixels) + lenses[..., 2])
+    each = [own.place(pixels[:, :, n], 1.0) - own.centre for n, own in enumerate(cameras)]
+    ways = normalised(np.stack(each, axis=2))
     across = np.nan_to_num(np.eye(3) - ways[..., None] * ways[..., None, :])
     matrix = across.sum(axis=2)
     pull = np.einsum("fmcij,cj->fmi", across, np.array([camera.centre for camera in cameras]))

@@ -120,6 +120,21 @@ def mark_bone(label: str, pose: Floats, truth: Floats, within: float) -> Remark:
     return Remark(turn <= within, f"{label} is {turn:.1f}° from its true pose.{advice}")
 
 
+def mark_tracking(by_eye: Floats, row: int, tracked: Floats, truth: Floats) -> list[Remark]:
+    """Compare a bone as posed by eye in one row, and as tracked (F, 4, 4), with the truth."""
+    turns = angle_between(tracked, truth)
+    if np.isnan(turns).any():
+        return [Remark(False, "The foot is lost in some frames. Snap it in one, and track again.")]
+    return [
+        Remark(True, f"By eye, the foot was {angle_between(by_eye, truth[row]):.1f}° off."),
+        Remark(
+            bool(turns.max() <= 3.0),
+            f"Tracked, it is {turns[row]:.1f}° off there, and up to {turns.max():.1f}° in all "
+            f"{len(turns)} frames. Real bones have no such answer, so always check the outlines.",
+        ),
+    ]
+
+
 def mark_answer(lesson: Lesson, chosen: int) -> list[Remark]:
     """Mark the answer to a lesson's question, if it has one. `chosen` is -1 for none."""
     if not lesson.question:

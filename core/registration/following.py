@@ -164,6 +164,13 @@ class Follower:
         best = {n: max(own.get(n, 0.0) for own in self.references.values()) for n in rough}
         keyed = keyed.losing([n for n in rough if keyed.fit.score(n) < _POOR_KEY * best[n]])
         found = self._merged(shot, carried, keyed, rough)
+        for name in rough:
+            ends = [own.fit.matches[name][0] for own in (keyed, found) if name in own.fit.matches]
+            if len(ends) < 2 or differs(fitter, name, ends[0], ends[1]):
+                why = "the track matches better" if ends else "it leads to no clear match"
+                self.setting.recording.warn(
+                    f"The key of {name} in frame {shot.frame} was not used: {why}."
+                )
         references |= {name: found.fit.score(name) for name in key if name in found.fit.matches}
         return found
 

@@ -29,6 +29,7 @@ from ..tracking.marionette.terms import segment_poses
 from ..units import conversion
 from .beads import Beads, reading_beads
 from .fitter import Fitter, Shot
+from .known import with_known
 from .models import Model, area_of, middle_of, working_step
 from .stacks import Stack
 from .video import Recording
@@ -47,6 +48,7 @@ class TrackSettings:
         solver: How the markers are used, which joints are free, and the zero of the angles.
         meshes: By segment, in place of the specimen's mesh files.
         stacks: By segment, a CT stack to match in place of its mesh.
+        known: The motion of segments that need no tracking, such as a file's. Their joints help.
         binning: How many pixels wide the finest working pixel is. By default the smallest bone's
             size in the images decides.
     """
@@ -54,6 +56,7 @@ class TrackSettings:
     solver: SolveSettings = SolveSettings()  # noqa: RUF009
     meshes: Meshes = field(default_factory=dict)
     stacks: Mapping[str, Stack] = field(default_factory=dict)
+    known: BodyTracks | None = None
     binning: int | None = None
 
     def __post_init__(self) -> None:
@@ -127,6 +130,8 @@ def preparing(
     specimen = without_calibration(specimen, outdated(specimen))
     for name in settings.stacks.keys() - specimen.segments.keys():
         raise unknown("segment", name, specimen.segments, "the CT stacks")
+    if settings.known:
+        specimen, markers = with_known(specimen, markers, settings.known, settings.solver)
     beads = yield from reading_beads(specimen, markers, recording, settings.solver)
     keys = _keys(specimen, start, recording)
     shapes = _shapes(specimen, keys, beads, settings, recording)
@@ -199,7 +204,8 @@ def _shapes(
     filmed = np.isin(recording.frames, recording.complete)
     for name, segment in specimen.segments.items():
         posed, stack = beads.posed(name)[filmed], settings.stacks.get(name)
-        if name not in keyed and (posed.all() or not posed.any()):
+        given = settings.known and name in settings.known.names
+        if name not in keyed and (given or posed.all() or not posed.any()):
             continue
         has_mesh = name in settings.meshes or segment.meshes
         mesh = bones_of(specimen, [name], settings.meshes)[name].mesh if has_mesh else None

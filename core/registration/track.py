@@ -12,6 +12,7 @@ from ..errors import OsteorigError
 from ..geometry.arrays import Floats
 from ..geometry.mesh import Mesh
 from ..geometry.tracks import BodyTracks, MarkerTracks
+from ..kinematics.trial import Source
 from ..progress import Steps, result_of, share_of
 from ..xray.outlines import Outlined, outlined
 from .bias import floors_of, learning_offsets, measuring_misses
@@ -19,12 +20,14 @@ from .causes import metal_warning, mirror_warning, not_found
 from .checks import checking
 from .fitter import Fit
 from .following import Follower
+from .known import real_columns
 from .result import Tracking, concluding
 from .setting import Setting, TrackSettings, preparing
 from .snapping import Found, snapping
 from .video import Recording, Video
 
 _DEFAULTS = TrackSettings()
+_EXPLAINED = 0.7  # A score at which a steep edge is the bone's own.
 _MOST_TRIES = 5  # Keys at which a bone is sought in vain before it is given up.
 
 
@@ -105,6 +108,8 @@ def track_steps(
     floors = floors_of(setting, misses, least, checked.doubt)
     work = concluding(setting, follower.found, floors, checked.play, settings.solver.zero)
     result = yield from share_of(work, 0.98, 1.0)
+    if settings.known:
+        result = _as_imported(specimen, result, settings.known.names)
     first = [checked.doubt.warning] if checked.doubt else []
     warnings = (*first, *recording.warnings, *result.warnings, *floors.warnings)
     return replace(result, warnings=warnings, pictures=_pictures(setting, result))
@@ -140,7 +145,8 @@ def _first_keys(setting: Setting) -> Steps[tuple[dict[int, Found], dict[str, flo
                 found = found.losing([name] if held else [])
             else:
                 scores[name] = found.fit.score(name)
-        poses = {name: pose for name, (pose, _) in found.fit.matches.items() if name in fresh}
+        unexplained = [n for n in fresh if 0 < found.fit.score(n) < _EXPLAINED]
+        poses = {name: found.fit.matches[name][0] for name in unexplained}
         setting.recording.warn(*filter(None, [metal_warning(fitter, shot, poses)]))
         if found.fit.matches:
             snapped[frame] = found
@@ -152,6 +158,19 @@ def _first_keys(setting: Setting) -> Steps[tuple[dict[int, Found], dict[str, flo
         for name in key.keys() - scores.keys():
             del key[name]
     return snapped, scores
+
+
+def _as_imported(specimen: Specimen, result: Tracking, known: Sequence[str]) -> Tracking:
+    """The result without the beads that stood in for known motion, whose SD is not known."""
+    real, sources = real_columns(result.tracks), result.sources.copy()
+    sources[(sources == Source.FITTED) & np.isin(result.bodies.names, known)] = Source.IMPORTED
+    given = [set(known) >= {own.parent, own.child} - {None} for own in specimen.jcs.values()]
+    result.uncertainty.values[:, given] = np.nan
+    tracks = result.tracks.only(result.tracks.names[column] for column in real)
+    noise = result.noise if real else np.nan
+    return replace(
+        result, sources=sources, tracks=tracks, residuals=result.residuals[:, real], noise=noise
+    )
 
 
 def _pictures(setting: Setting, result: Tracking) -> tuple[Outlined, ...]:

@@ -11,6 +11,7 @@ from ..geometry.mesh import Mesh
 from .radiograph import covered
 
 _DETAIL = 400  # Cells along the longer side of a shadow.
+_FEW_FACES, _CELLS = 30_000, 150
 _SHORTEST = 40  # Cells round a hole or a crumb that is worth drawing.
 
 
@@ -21,6 +22,17 @@ class Outlined:
     title: str
     grey: NDArray[np.number]
     outlines: dict[str, list[Floats]]
+
+
+def coarsened(mesh: Mesh) -> Mesh:
+    """A mesh with about the same outline, whose vertices are merged where they lie close."""
+    if len(mesh.faces) < _FEW_FACES:
+        return mesh
+    cell = np.ptp(mesh.vertices, axis=0).max() / _CELLS
+    cubes = ((mesh.vertices - mesh.vertices.min(axis=0)) / cell).astype(int)
+    _, first, which = np.unique(cubes @ (_CELLS + 1) ** np.arange(3), True, True)
+    faces = which[mesh.faces]
+    return Mesh(mesh.vertices[first], faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)])
 
 
 def outline(camera: Camera, mesh: Mesh) -> list[Floats]:

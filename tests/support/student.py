@@ -115,6 +115,8 @@ def rotoscope():
         rz=rotoscoping_trial().trial.angles.column("ankle_right", "rz")[rig.frame - 1] + 1,
     )
     ops.key_pose()
+    ops.snap_to_xrays()
+    ops.track_xrays()
 
 
 def click_prints(change=lambda one: {}):

@@ -1,0 +1,102 @@
+"""The Snap and Track panel, under X-ray Views."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+from ...core.anatomy.labels import title_of
+from ...core.errors import counted, listing
+from ...core.kinematics.trial import Source
+from ..common.panels import Panel, button, faint, notes, paragraph, table
+from ..common.types import Context, UILayout
+from ..rig.handle import Rig, find_rig
+from ..scene import store
+from ..scene.cameras import xray_cameras
+from ..scene.folders import state
+from ..trials.exporting import RETRACK
+from ..trials.solving import is_outdated
+from . import operators
+from .inputs import key_frames
+from .status import matched_sources, status_now
+from .tracking import waiting_trials
+
+_WORDS = ("measured", "twist open", "lost")
+_ICONS = {"measured": "CHECKMARK", "twist open": "QUESTION", "lost": "CANCEL", "keyed": "KEY_HLT"}
+
+
+class OSTEORIG_PT_tracking(Panel):
+    """Let the images pose the bones: an aid that fills in what beads leave open"""
+
+    bl_label = "Snap and Track"
+    bl_parent_id = "OSTEORIG_PT_xrays"
+    bl_order = 1
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return bool(xray_cameras())
+
+    def draw(self, context: Context) -> None:
+        layout, rig = self.layout, find_rig(store.active(context))
+        snap, track = operators.OSTEORIG_OT_snap_to_xrays, operators.OSTEORIG_OT_track_xrays
+        column = layout.column(align=True)
+        column.scale_y = 1.3
+        button(column, snap, icon="SNAP_ON", explain=False)
+        row, tracked = column.row(align=True), bool(rig and rig.trial.tracked)
+        button(
+            row, track, text="Track Again" if tracked else "Track", icon="TRACKING", explain=False
+        )
+        if rig and len(waiting_trials(rig)) > 1:
+            row.operator(track.bl_idname, text="Track All").every = True
+        layout.prop(state(), "outlines")
+        if rig and tracked:
+            _draw_result(layout, rig)
+        elif rig and not track.blocker(context):
+            keyed = key_frames(rig)
+            names = listing((title_of(rig.specimen, name) for name in keyed), 3)
+            keys = counted(len({frame for own in keyed.values() for frame in own}), "keyed frame")
+            faint(layout, f"Track follows {names} from {keys}, and makes a new trial.")
+        else:
+            faint(layout, snap.blocker(context) or track.blocker(context))
+
+
+def _draw_result(layout: UILayout, rig: Rig) -> None:
+    if is_outdated(rig.collection, rig.trial):
+        paragraph(layout, RETRACK, "ERROR")
+    words, sources = np.array([source.status for source in Source]), matched_sources(rig)
+    rows = [
+        [title_of(rig.specimen, name), *(str(np.sum(words[own] == word)) for word in _WORDS)]
+        for name, own in sources.items()
+    ]
+    table(layout, ["Frames", "Good", "Open", "Lost"], rows, 0.37)
+    button(layout, operators.OSTEORIG_OT_go_to_least_sure, icon="VIEWZOOM")
+    column = layout.column(align=True)
+    for name, word in status_now(rig).items():
+        column.label(
+            text=f"{title_of(rig.specimen, name)}: {word}", icon=_ICONS[word], translate=False
+        )
+    notes(layout, rig.trial.warnings.splitlines())
+
+
+class OSTEORIG_PT_tracking_models(Panel):
+    """What the images are matched with"""
+
+    bl_label = "Bone Models"
+    bl_parent_id = "OSTEORIG_PT_tracking"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        layout, collection = self.layout, store.active(context)
+        faint(layout, "A bone is matched by its mesh, or better by a CT stack of it alone.")
+        button(layout, operators.OSTEORIG_OT_use_ct_stack, icon="VOLUME_DATA")
+        for segment in (
+            own for own in (collection.osteorig.segments if collection else ()) if own.stack
+        ):
+            row = layout.row(align=True)
+            name = Path(json.loads(segment.stack)["path"]).name
+            row.label(text=f"{segment.name}: {name}", translate=False)
+            remove = button(
+                row, operators.OSTEORIG_OT_remove_ct_stack, text="", icon="X", emboss=False
+            )
+            remove.segment = segment.name
+        layout.prop(state(), "binning", text="Binning" if state().binning else "Binning: by bone")
