@@ -16,7 +16,7 @@ from ..geometry.twists import twist_between, twisted
 from ..kinematics.measures import marker_residuals
 from ..progress import Steps
 from ..tracking.refinement import refine_in_cameras
-from .checks import Doubt
+from .checks import Checked
 from .fitter import FINE, MIDDLE, Fit, Shot
 from .following import LOST
 from .setting import Setting
@@ -34,9 +34,16 @@ _TOO_FAR = 3.0  # The finest working pixels, beyond which an offset is no mere b
 
 @dataclass(frozen=True, eq=False)
 class Floors:
-    """By bone, the least SD of its turn in radians and of its place (2,), with their basis."""
+    """The lasting errors of the images.
+
+    Attributes:
+        sizes: By bone, the least SD of its turn in radians and of its place (2,).
+        twists: By bone, one SD (6, K) of each lasting error, about its centre.
+        basis: Where they came from, in words.
+    """
 
     sizes: Mapping[str, Floats]
+    twists: Mapping[str, Floats]
     basis: str
     warnings: list[str]
 
@@ -120,7 +127,7 @@ def _alone(setting: Setting, shot: Shot, fit: Fit, bones: Collection[str]) -> Fi
 
 
 def floors_of(
-    setting: Setting, misses: Mapping[str, float], least: Mapping[str, float], doubt: Doubt | None
+    setting: Setting, misses: Mapping[str, float], least: Mapping[str, float], checked: Checked
 ) -> Floors:
     """The floors that these misses set. A bone with no bead has the others' root mean square."""
     models, unit, notes = setting.fitter.models, setting.specimen.unit, []
@@ -141,7 +148,10 @@ def floors_of(
         )
     if not misses:
         basis, notes = "precision only, from the images' scatter", [PRECISION_ONLY]
-    if doubt:
+    if doubt := checked.doubt:
         floors |= {name: np.hypot(floors[name], own) for name, own in doubt.changes.items()}
         basis += "; widened for the warning on the set-up"
-    return Floors(floors, basis, notes)
+    twists = {name: np.diag(np.repeat(own, 3)) for name, own in floors.items()}
+    for name, own in checked.unsettled.items():
+        twists[name] = np.hstack([twists[name], own.T / np.sqrt(len(own))])
+    return Floors(floors, twists, basis, notes)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -36,10 +36,17 @@ class Doubt:
 
 @dataclass(frozen=True, eq=False)
 class Checked:
-    """What is wrong with the set-up, if anything, and the play that the images show in joints."""
+    """What the checks found.
+
+    Attributes:
+        doubt: What is wrong with the set-up, if anything.
+        play: What the images show in the joints' held values.
+        unsettled: By bone, its twists (K, 6) from the finest resolution to the one before.
+    """
 
     doubt: Doubt | None
     play: Play
+    unsettled: Mapping[str, Floats] = field(default_factory=dict)
 
 
 def checking(setting: Setting, found: Mapping[int, Found]) -> Steps[Checked]:
@@ -51,7 +58,9 @@ def checking(setting: Setting, found: Mapping[int, Found]) -> Steps[Checked]:
     doubt = yield from _late(setting, fits)
     doubt = doubt or (yield from _shifted(setting.fitter, usual))
     jointed = yield from _jointed(setting, usual)
-    return replace(jointed, doubt=doubt or jointed.doubt)
+    coarser = yield from _refitted(setting.fitter, usual)
+    unsettled = _twists([fit for _, fit in usual], coarser)
+    return Checked(doubt or jointed.doubt, jointed.play, unsettled)
 
 
 def _late(setting: Setting, fits: Mapping[int, Fit]) -> Steps[Doubt | None]:
@@ -233,13 +242,18 @@ def _mean(fits: Iterable[Fit]) -> float:
     return max(float(np.nan_to_num(scores).mean()), 1e-9)
 
 
-def _changes(before: Sequence[Fit], after: Sequence[Fit]) -> dict[str, Floats]:
-    """Each bone's root mean square turn and shift (2,) between two sets of fits."""
+def _twists(before: Sequence[Fit], after: Sequence[Fit]) -> dict[str, Floats]:
+    """Each bone's twists (K, 6) between two sets of fits."""
     twists: dict[str, list[Floats]] = {}
     for one, other in zip(before, after, strict=True):
         for name, (pose, _) in one.matches.items():
             twists.setdefault(name, []).append(twist_between(pose, other.matches[name][0]))
+    return {name: np.array(own) for name, own in twists.items()}
+
+
+def _changes(before: Sequence[Fit], after: Sequence[Fit]) -> dict[str, Floats]:
+    """The root mean square of those turns and of those shifts (2,)."""
     return {
         name: np.sqrt(np.square(own).reshape(-1, 2, 3).sum(axis=2).mean(axis=0))
-        for name, own in twists.items()
+        for name, own in _twists(before, after).items()
     }

@@ -37,14 +37,14 @@ class Edges:
         gradients = np.transpose([np.bincount(which, own) for own in self.gradients.T])
         return Edges(places / np.bincount(which, sizes)[:, None], gradients)
 
-    def walled(self, inset: float, cortex: float) -> Edges:
-        """A surface's edges moved inward by `inset`, around a cavity if `cortex` is above 0."""
-        inward = self.gradients / self.sizes[:, None]
+    def walled(self, inset: float, cortex: Floats) -> Edges:
+        """A surface's edges moved inward by `inset`, around a cavity if it has a `cortex` (N,)."""
+        inward = self.gradients / np.maximum(self.sizes, 1e-300)[:, None]
         outer = self.places + inset * inward
-        if not cortex:
+        if not cortex.any():
             return Edges(outer, self.gradients)
         return Edges(
-            np.concatenate([outer, outer + cortex * inward]),
+            np.concatenate([outer, outer + cortex[:, None] * inward]),
             np.concatenate([self.gradients, -_INNER_SHARE * self.gradients]),
         )
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +20,14 @@ _CELL = 1.3  # Working pixels.
 _USUAL_AREA, _MOST_AREA = 32_000, 600_000  # Of a bone's surface, in working pixels.
 
 
+class Wall(NamedTuple):
+    """How far a bone lies inside its mesh, and its cortex at mid-length and at the ends, or 0."""
+
+    inset: float = 0.0
+    middle: float = 0.0
+    ends: float = 0.0
+
+
 @dataclass(frozen=True, eq=False)
 class Model:
     """A bone's edges. Lengths are in the specimen's unit.
@@ -26,7 +35,7 @@ class Model:
     Attributes:
         pixel: The size of an image's pixel at the bone.
         step: The width of its finest working pixel, in those.
-        wall: The inset and the cortex of a mesh; None for a CT stack.
+        wall: None for a CT stack, which shows its own.
         offset: Where the images show the bone (4, 4), in its mesh coordinates.
     """
 
@@ -34,7 +43,7 @@ class Model:
     edges: Edges
     pixel: float
     step: int
-    wall: tuple[float, float] | None
+    wall: Wall | None
     offset: Floats = field(default_factory=lambda: np.eye(4))
     _merged: dict[int, Edges] = field(default_factory=dict, repr=False)
     _clouds: dict[int, Cloud] = field(default_factory=dict, init=False, repr=False)
@@ -43,7 +52,7 @@ class Model:
     def of(cls, name: str, shape: Mesh | Stack, pixel: float, step: int, *, fit: bool) -> Model:
         """The model for working pixels of `step` and more. With `fit`, a large bone's widen."""
         if isinstance(shape, Mesh):
-            edges, wall = surface_edges(shape, 0.6 * step * pixel), (0.0, 0.0)
+            edges, wall = surface_edges(shape, 0.6 * step * pixel), Wall()
         else:
             edges, wall = volume_edges(shape.density, shape.voxel, step * pixel), None
             edges = replace(edges, places=edges.places + shape.origin)
@@ -85,7 +94,12 @@ class Model:
         if step not in self._merged:
             self._merged[step] = self.edges.merged(_CELL * step * self.pixel)
         if step not in self._clouds:
-            edges = self._merged[step].walled(*self.wall) if self.wall else self._merged[step]
+            edges = self._merged[step]
+            if self.wall is not None:
+                along = edges.places @ self.axes[0]
+                outward = (2 * (along - along.min()) / (np.ptp(along) or 1.0) - 1) ** 2
+                cortex = self.wall.middle + (self.wall.ends - self.wall.middle) * outward
+                edges = edges.walled(self.wall.inset, cortex)
             edges = Edges(apply(self.offset, edges.places), edges.gradients @ self.offset[:3, :3].T)
             self._clouds[step] = Cloud.of(edges, self.centre)
         return self._clouds[step]

@@ -115,7 +115,7 @@ def concluding(
         placed, kinds = (
             dict(zip(names, np.moveaxis(a[own], 1, 0), strict=True)) for a in (values, sources)
         )
-        for part, variances in _variances(setting, placed, kinds, errors, floors.sizes).items():
+        for part, variances in _variances(setting, placed, kinds, errors, floors.twists).items():
             parts[part][own] = variances
     bodies = BodyTracks.on(tracks, names, values)
     angles = joint_angles(specimen, bodies)
@@ -206,7 +206,7 @@ def _variances(
     for name, model in setting.fitter.models.items():
         about = adjoint(rigid(np.eye(3), model.centre))
         imaged = np.isin(sources[name], (Source.TRACKED, Source.TWIST_OPEN))[:, None, None]
-        lasting[name] = imaged * (about * np.repeat(floors.get(name, np.zeros(2)), 3))
+        lasting[name] = imaged * (about @ floors[name])
         twist = _OPEN_TWIST * about[:, :3] @ model.axes[:1].T
         twists[name] = (sources[name] == Source.TWIST_OPEN)[:, None, None] * twist
     parts: dict[str, list[Floats]] = {"noise": [], "beads": [], "images": []}

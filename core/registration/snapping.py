@@ -12,14 +12,13 @@ from ..geometry.arrays import Floats
 from ..geometry.transforms import DOFS
 from ..progress import Steps
 from .fitter import FINE, LEVELS, Fit, Fitter, Shot
+from .models import Wall
 from .rivals import SURE, Verdict, challenge, searched
 
 LEAST_SCORE = 0.25
 """A bone that scores less at a key is not found."""
-_CORTICES, _INSETS = (
-    (0.0, 1.2, 2.0, 3.2, 5.0),
-    (0.0, 0.25, 0.5, 0.75),
-)  # In the finest working pixels.
+# In the finest working pixels.
+_CORTICES, _INSETS, _THINNEST = (0.0, 1.2, 2.0, 3.2, 5.0), (0.0, 0.25, 0.5, 0.75), 0.8
 _USUAL_CORTEX = 2.0
 _MOST_STEPS = 14
 
@@ -111,11 +110,13 @@ def _sought(
 
 
 def _solid_or_hollow(fitter: Fitter, shot: Shot, start: Fit, bone: str) -> Fit:
-    """The better capture, of a solid bone or of a hollow one. The bone's model stays that."""
+    """The capture of a hollow bone or, if that does poorly and this better, of a solid one."""
     model, tried = fitter.models[bone], []
-    for cortex in (0.0, _USUAL_CORTEX * model.grain):
-        fitter.models[bone] = replace(model, wall=(0.0, cortex))
+    for wall in (Wall(0.0, _USUAL_CORTEX * model.grain, _THINNEST * model.grain), Wall()):
+        fitter.models[bone] = replace(model, wall=wall)
         tried.append((capture(fitter, shot, start, [bone]), fitter.models[bone]))
+        if tried[0][0].score(bone) > SURE:
+            break
     fit, fitter.models[bone] = max(tried, key=lambda own: own[0].score(bone))
     return fit
 
@@ -127,11 +128,13 @@ def _walled(fitter: Fitter, shot: Shot, fit: Fit, bone: str) -> Fit:
     poses = {name: pose for name, (pose, _) in alone.matches.items()}
 
     @cache
-    def score(wall: tuple[float, float]) -> float:
+    def score(wall: Wall) -> float:
         fitter.models[bone] = replace(model, wall=wall)
         return float(np.nan_to_num(fitter.match(images, poses, [bone], FINE)[bone].scores).mean())
 
-    inset, cortex = max(((0.0, size * model.grain) for size in _CORTICES), key=score)
-    inset, cortex = max(((size * model.grain, cortex) for size in _INSETS), key=score)
-    fitter.models[bone] = replace(model, wall=(inset, cortex))
+    thin = _THINNEST * model.grain
+    wall = max((Wall(0.0, n * model.grain, thin * bool(n)) for n in _CORTICES), key=score)
+    wall = max((wall, wall._replace(ends=wall.middle)), key=score)
+    wall = max((wall._replace(inset=size * model.grain) for size in _INSETS), key=score)
+    fitter.models[bone] = replace(model, wall=wall)
     return fitter.fit(shot, fit, [bone], FINE, _MOST_STEPS)

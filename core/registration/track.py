@@ -105,7 +105,7 @@ def track_steps(
     yield from share_of(follower.following(), 0.02 + begun, 0.94)
     misses = yield from share_of(measuring_misses(setting, follower.found), 0.94, 0.94)
     checked = yield from share_of(checking(setting, follower.found), 0.96, 0.96)
-    floors = floors_of(setting, misses, least, checked.doubt)
+    floors = floors_of(setting, misses, least, checked)
     work = concluding(setting, follower.found, floors, checked.play, settings.solver.zero)
     result = yield from share_of(work, 0.98, 1.0)
     if settings.known:
