@@ -33,6 +33,12 @@ def _fade(self: Any, context: Context) -> None:
         area.spaces.active.shading.xray_alpha = self.opacity
 
 
+def _outline(self: Any, context: Context) -> None:
+    """Blender's own orange outline would hide ours."""
+    for area in xray_areas(context.screen):
+        area.spaces.active.overlay.show_outline_selected = not self.outlines
+
+
 def _object(name: str, description: str) -> Any:
     return PointerProperty(type=bpy.types.Object, name=name, description=description)
 
@@ -120,6 +126,7 @@ class OSTEORIG_PG_xromm(bpy.types.PropertyGroup):
         description="Outline the selected and the tracked bones over the images: green if "
         "measured, amber if the twist is open, red if lost",
         default=True,
+        update=_outline,
     )
     binning: IntProperty(
         name="Binning",

@@ -102,5 +102,6 @@ def _look_through(space: Any, camera: Any) -> None:
     space.shading.single_color = (0.0, 0.6, 1.0)
     space.show_region_toolbar = space.show_gizmo_navigate = not inside
     space.show_object_viewport_camera = not inside
+    space.overlay.show_outline_selected = not (inside and state().outlines)
     for overlay in _OVERLAYS:
         setattr(space.overlay, overlay, not inside)

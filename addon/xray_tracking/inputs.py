@@ -50,12 +50,14 @@ def key_frames(rig: Rig) -> dict[str, list[int]]:
 
 
 def with_parents(rig: Rig, bones: Iterable[str]) -> list[str]:
-    """Some bones and those that joints hang them from, up to one whose motion was imported."""
+    """Some bones and those that joints hang them from, up to one that a file or beads pose."""
     chosen, baked = set(bones), baked_sources(rig)
+    used = {track.name for track in rig.trial.tracks if track.use}
     for joint in reversed(list(rig.specimen.joints.values())):
-        tied = joint.child in chosen and joint.free != DOFS
-        if tied and joint.parent and baked.get(joint.parent) != Source.IMPORTED:
-            chosen.add(joint.parent)
+        if joint.child in chosen and joint.parent and joint.free != DOFS:
+            beads = used & rig.specimen.segments[joint.parent].markers.keys()
+            if baked.get(joint.parent) != Source.IMPORTED and len(beads) < 3:
+                chosen.add(joint.parent)
     return [name for name in rig.specimen.segments if name in chosen and has_shape(rig, name)]
 
 

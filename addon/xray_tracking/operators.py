@@ -23,12 +23,6 @@ from .videos import TWO_CAMERAS, filming
 NO_BONE = "Click a bone, and put it roughly over its shadow in both views."
 
 
-def chosen_bones(context: Context) -> list[str]:
-    """The active specimen's selected bones."""
-    collection = store.active(context)
-    return selected_bones(context, collection) if collection else []
-
-
 def _images_blocker(context: Context) -> str:
     rig = find_rig(store.active(context))
     return TWO_CAMERAS if len(filming()) < 2 else SOLVE_FIRST * bool(rig and rig.trial.live)
@@ -43,13 +37,13 @@ class OSTEORIG_OT_snap_to_xrays(LongOperator):
 
     @classmethod
     def blocker(cls, context: Context) -> str:
-        chosen = chosen_bones(context) or loose_meshes(context)
+        chosen = selected_bones(context) or loose_meshes(context)
         return _images_blocker(context) or NO_BONE * (not chosen or context.mode == "EDIT_MESH")
 
     def steps(self, context: Context) -> Steps[str]:
         adopt_meshes(loose_meshes(context))
         collection = store.active(context)
-        snapped = yield from snapping(collection, chosen_bones(context))
+        snapped = yield from snapping(collection, selected_bones(context))
         self.warn(snapped.warnings)
         specimen = rig_of(collection).specimen
         unit = f" {specimen.unit}" * bool(stated(specimen.unit))
@@ -136,14 +130,14 @@ class OSTEORIG_OT_use_ct_stack(ChoosesFiles, Operator):
     def blocker(cls, context: Context) -> str:
         return (
             ""
-            if len(chosen_bones(context)) + len(loose_meshes(context)) == 1
+            if len(selected_bones(context)) + len(loose_meshes(context)) == 1
             else "Click one bone."
         )
 
     def run(self, context: Context) -> None:
         adopt_meshes(loose_meshes(context))
         voxel, origin = ([*map(as_typed, own)] for own in (self.voxel, self.origin))
-        collection, bone = store.active(context), chosen_bones(context)[0]
+        collection, bone = store.active(context), selected_bones(context)[0]
         path, flesh = self.paths()[0], self.flesh or None
         self.warn(use_ct_stack(collection, bone, path, voxel, origin=origin, flesh=flesh))
 

@@ -8,7 +8,7 @@ import numpy as np
 from ...core.anatomy.labels import title_of
 from ...core.errors import counted, listing
 from ...core.kinematics.trial import Source
-from ..common.panels import Panel, button, faint, notes, paragraph, table
+from ..common.panels import Panel, button, faint, notes, paragraph
 from ..common.types import Context, UILayout
 from ..rig.handle import Rig, find_rig
 from ..scene import store
@@ -21,7 +21,6 @@ from .inputs import key_frames
 from .status import matched_sources, status_now
 from .tracking import waiting_trials
 
-_WORDS = ("measured", "twist open", "lost")
 _ICONS = {"measured": "CHECKMARK", "twist open": "QUESTION", "lost": "CANCEL", "keyed": "KEY_HLT"}
 
 
@@ -63,17 +62,15 @@ class OSTEORIG_PT_tracking(Panel):
 def _draw_result(layout: UILayout, rig: Rig) -> None:
     if is_outdated(rig.collection, rig.trial):
         paragraph(layout, RETRACK, "ERROR")
-    words, sources = np.array([source.status for source in Source]), matched_sources(rig)
-    rows = [
-        [title_of(rig.specimen, name), *(str(np.sum(words[own] == word)) for word in _WORDS)]
-        for name, own in sources.items()
-    ]
-    table(layout, ["Frames", "Good", "Open", "Lost"], rows, 0.37)
     button(layout, operators.OSTEORIG_OT_go_to_least_sure, icon="VIEWZOOM")
-    column = layout.column(align=True)
-    for name, word in status_now(rig).items():
-        column.label(
-            text=f"{title_of(rig.specimen, name)}: {word}", icon=_ICONS[word], translate=False
+    words, now = np.array([source.status for source in Source]), status_now(rig)
+    for name, sources in matched_sources(rig).items():
+        column = layout.column(align=True)
+        text = f"{title_of(rig.specimen, name)}: {now[name]}"
+        column.label(text=text, icon=_ICONS[now[name]], translate=False)
+        counts = ((np.sum(words[sources] == word), word) for word in _ICONS)
+        faint(
+            column, f"All frames: {listing(f'{count} {word}' for count, word in counts if count)}."
         )
     notes(layout, rig.trial.warnings.splitlines())
 

@@ -24,7 +24,7 @@ from ..rig.handle import Rig, find_rig
 from ..rig.meshes import hang_meshes, strays
 from ..rig.readback import read_pose
 from ..rig.trials import put_pose
-from ..scene import bodies
+from ..scene import bodies, store
 from ..scene.joints import segment_for
 from ..scene.members import holder_of
 from .inputs import has_shape, markers_in_use, mesh_of, reading_settings, with_parents
@@ -42,8 +42,10 @@ class Snapped:
     warnings: list[str]
 
 
-def selected_bones(context: Any, collection: Collection) -> list[str]:
-    """The segments whose meshes or handles are selected. A panel may call it."""
+def selected_bones(context: Any) -> list[str]:
+    """The active specimen's segments whose meshes or handles are selected."""
+    if (collection := store.active(context)) is None:
+        return []
     held = filter(None, map(holder_of, context.selected_objects))
     chosen = {segment for owner, segment in held if owner == collection}
     if context.mode == "POSE" and (rig := find_rig(collection)):

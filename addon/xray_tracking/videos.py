@@ -59,8 +59,10 @@ def _movie(path: Path, size: Any, first: int) -> Iterator[Any]:
             own.view_settings.view_transform = "Standard"
 
             def read(frame: int) -> Any:
-                own.frame_current = frame - first + 1
-                bpy.ops.render.render(write_still=True, scene=own.name)
+                own.frame_set(frame - first + 1)
+                context: Any = bpy.context
+                with context.temp_override(scene=own):
+                    bpy.ops.render.render(write_still=True)
                 return read_image(render.filepath)
 
             yield read

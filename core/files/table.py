@@ -204,6 +204,22 @@ def read_table(path: PathLike) -> Table:
     return parse_table(text_lines(path), Path(path).name)
 
 
+def read_text_table(path: PathLike) -> Table:
+    """A table that may hold no number at all. Its first row is its header."""
+    rows = {n: line for n, line in enumerate(text_lines(path), 1) if line.strip(_NOTHING)}
+    source = Path(path).name
+    if len(rows) < 2:
+        raise OsteorigError(f"{source} needs a header and at least one row under it.")
+    stated = rows[min(rows)].casefold().startswith("sep=")
+    delimiter = _take_delimiter(rows, source) if stated else max(",;\t", key=rows[min(rows)].count)
+    header = tuple(cell.strip() for cell in split(rows.pop(min(rows)), delimiter))
+    table = Table(source, header, ("",) * len(header), delimiter, [*rows.values()], [*rows])
+    for row, cells in enumerate(table.rows()):
+        if any(cell.strip() for cell in cells[len(header) :]):
+            raise table.error(row, None, "it has more cells than the header. Put names in quotes.")
+    return table
+
+
 def text_lines(path: PathLike) -> list[str]:
     """A text file's lines, of which there may be `MAX_ROWS`."""
     text = read_text(path)

@@ -6,47 +6,30 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..errors import listing
+from ..errors import OsteorigError, listing
 from ..geometry.arrays import Floats
 from ..geometry.transforms import apply
 from ..progress import Steps
 from .fitter import COARSE, MIDDLE, Fit, Fitter, Shot
 from .radiograph import Radiograph
-from .rivals import RIVAL, SURE
-from .snapping import LEAST_SCORE, Found, capture
+from .rivals import RIVAL, SURE, challenge
+from .snapping import LEAST_SCORE, Found, capture, solid_or_hollow
 
 _OPAQUE, _STEEP = 0.2, 3.0  # A share of white, and a ratio of brightness across an edge.
 _LONGEST_BEAD = 10  # Working pixels at the middle resolution.
-_LEAST_IN_VIEW = 0.25
 
 
 def not_found(fitter: Fitter, shot: Shot, found: Found, bone: str, rough: Floats) -> str:
     """Why a bone was not found from its rough pose, and what to do."""
-    points, opening = (
-        apply(rough, fitter.models[bone].probes),
-        f"{bone} was not found in frame {shot.frame}",
-    )
-    blind = [i.camera.name for i in shot.images if i.camera.sees(points).mean() < _LEAST_IN_VIEW]
-    if blind:
+    opening = f"{bone} was not found in frame {shot.frame}"
+    if blind := fitter.blind(shot, bone, rough):
         return (
             f"{opening}: as posed, it is outside the view of {listing(blind)}. Pose it over its "
             "shadow. If it is far off, check that the cameras and the bones are in one unit."
         )
     if metal := metal_warning(fitter, shot, {bone: rough}):
         return f"{opening}. {metal}"
-    start = Fit(fitter.place(shot, found.fit.state, {bone: rough}))
     score = found.failed.get(bone, 0.0)
-    negative = replace(shot, images=[image.negative() for image in shot.images])
-    if capture(fitter, negative, start, [bone]).score(bone) > max(2 * score, SURE):
-        return f"{opening}: these images show bone bright. Export them with bone dark, as filmed."
-    swapped = replace(
-        shot,
-        images=[
-            replace(i, camera=o.camera) for i, o in zip(shot.images, shot.images[::-1], strict=True)
-        ],
-    )
-    if capture(fitter, swapped, start, [bone]).score(bone) > max(2 * score, SURE):
-        return f"{opening}: each camera seems to have the other's images. Exchange them."
     why = (
         f"it scores {max(score, 0):.2f}, and needs {LEAST_SCORE}"
         if score < LEAST_SCORE
@@ -56,6 +39,29 @@ def not_found(fitter: Fitter, shot: Shot, found: Found, bone: str, rough: Floats
         f"{opening}: {why}. Pose it closer in both views, in a frame where it shows clearly. Check "
         "that the images are undistorted, and the mesh is of this bone."
     )
+
+
+def check_images(fitter: Fitter, shot: Shot, start: Fit, bone: str, score: float) -> None:
+    """Refuse images that a bone matches far better than `score` as negatives, or exchanged."""
+    model, pairs = fitter.models[bone], zip(shot.images, shot.images[::-1], strict=True)
+    readings = {
+        "These images show bone bright. Export them with bone dark, as it is filmed.": [
+            image.negative() for image in shot.images
+        ],
+        "Each camera seems to have the other's images. Exchange them.": [
+            replace(theirs, camera=ours.camera) for ours, theirs in pairs
+        ],
+    }
+    for message, images in readings.items():
+        other = replace(shot, images=images)
+        fit = (
+            solid_or_hollow(fitter, other, start, bone)
+            if model.wall
+            else capture(fitter, other, start, [bone])
+        )
+        fitter.models[bone] = model
+        if fit.score(bone) > max(1.5 * score, SURE):
+            raise OsteorigError(message)
 
 
 def metal_warning(fitter: Fitter, shot: Shot, poses: dict[str, Floats]) -> str:
@@ -92,19 +98,22 @@ def _has_metal(image: Radiograph, fitter: Fitter, bone: str, pose: Floats) -> bo
     return max(spans, default=0) > _LONGEST_BEAD
 
 
-def mirror_warning(fitter: Fitter, shot: Shot, fit: Fit, bone: str, score: float) -> Steps[str]:
-    """A warning if a bone's mirror image matches better than its fit, or than `score`."""
-    model, scores = fitter.models[bone], []
+def mirror_warning(fitter: Fitter, shot: Shot, start: Fit, bone: str, score: float) -> Steps[str]:
+    """A warning if a bone's mirror image does better from a start than the bone's `score`."""
+    model = fitter.models[bone]
     try:
-        for axis in (1, 2):
-            yield 0.0, f"Trying the mirror image of {bone}"
-            fitter.models[bone] = model.mirrored(axis)
-            scores.append(capture(fitter, shot, fit, [bone]).score(bone))
+        fitter.models[bone] = model.mirrored()
+        verdict = yield from challenge(
+            fitter, shot, capture(fitter, shot, start, [bone]), bone, thorough=True
+        )
     finally:
         fitter.models[bone] = model
-    text = (
+    better = RIVAL**0.5 * verdict.fit.score(bone)
+    # A symmetrical bone is its own mirror image.
+    if better < max(score, SURE) or better < capture(fitter, shot, verdict.fit, [bone]).score(bone):
+        return ""
+    return (
         f"The mirror image of {bone} matches the X-rays better than {bone} does, so it is not "
         "tracked. Check its side, and the order of a CT stack's pages: a negative voxel size "
         "reverses them."
     )
-    return text * (RIVAL**0.5 * max(scores) > max(fit.score(bone), score, SURE))

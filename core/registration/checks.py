@@ -4,25 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 
 import numpy as np
 
 from ..anatomy.play import Play, held
 from ..errors import listing
+from ..files.cameras import Camera
 from ..geometry.arrays import Floats
 from ..geometry.sampling import sample_rows
-from ..geometry.transforms import DOFS, normalised, wrapped
+from ..geometry.transforms import DOFS, apply, normalised, wrapped
 from ..geometry.twists import twist_between
 from ..progress import Steps
 from ..tracking.marionette.chain import Chain
-from .fitter import FINE, MIDDLE, Fit, Fitter, Shot
+from .fitter import FINE, LEVELS, MIDDLE, Fit, Fitter, Shot
 from .setting import Setting
-from .snapping import Found
+from .snapping import LEAST_SCORE, Found
 
 _FRAMES = 3
-_MOST_STEPS = 5
-_RISE = 0.03  # Of the mean score.
-_RISE_ON_BEADS, _RISE_OF_A_BONE = 0.08, 0.06
+_MOST_STEPS = 8
+_LATE_FRAMES, _SLOWEST = 2, 0.5  # The second is in the finest working pixels a frame.
+# Rises and falls, as shares of a score.
+_RISE, _RISE_IN_STEP, _RISE_ON_BEADS, _RISE_OF_A_BONE = 0.015, 0.01, 0.08, 0.06
+_HOPE, _WORST_FALL = 0.02, 0.03
 _SHIFTS = (2, 4, 8, 16)  # In the finest working pixels.
 
 
@@ -64,66 +68,72 @@ def checking(setting: Setting, found: Mapping[int, Found]) -> Steps[Checked]:
 
 
 def _late(setting: Setting, fits: Mapping[int, Fit]) -> Steps[Doubt | None]:
-    """Whether a camera matches better a frame off, where the bones move fastest."""
-    fitter, recording = setting.fitter, setting.recording
-    speeds = {
-        f: _speed(fitter, fits[f - 1], fits[f + 1]) for f in fits if {f - 1, f + 1} <= fits.keys()
-    }
-    frames: list[int] = []
-    for frame in sorted((f for f in speeds if speeds[f] > 1), key=lambda f: -speeds[f]):
-        frames += [frame] * all(abs(frame - other) > 3 for other in frames)
-        if len(frames) == _FRAMES:
-            break
+    """Whether some images match better a frame off, in the frames where that would show most."""
+    fitter, names = setting.fitter, [f"'{own.camera.name}'" for own in setting.recording.videos]
+    frames, views = _fastest(setting, fits), range(len(names))
     shots = {f: setting.shot(f) for frame in frames for f in (frame - 1, frame, frame + 1)}
-    views, trials = range(len(recording.videos)), []
-    for moved in [*([view] for view in views[1:]), *[views] * bool(fitter.chain.markers)]:
-        scores = {}
-        for by in (0, -1, 1) if frames else ():
-            pairs = []
-            for frame in frames:
-                shot, other = shots[frame], shots[frame + by]
-                assert shot and other
-                images = [(other if view in moved else shot).images[view] for view in views]
-                shot = replace(shot, images=images)
-                pairs.append((shot if moved is views else shot.without_markers(), fits[frame]))
-            scores[by] = yield from _refitted(fitter, pairs)
-        rise = _RISE_ON_BEADS if moved is views else _RISE
-        trials += [
-            (gain, moved, by, scores)
-            for by in (-1, 1)
-            if scores and (gain := _mean(scores[by]) / _mean(scores[0])) > 1 + rise
-        ]
-        if trials:
+    suspects: list[tuple[Sequence[int], str]] = [([v], f"{names[v]} seem") for v in views[1:]]
+    suspects += [(views, "all cameras seem")] * bool(fitter.chain.markers)
+    for moved, whose in suspects if frames else ():
+        pairs: dict[int, list[tuple[Shot, Fit]]] = {0: [], -1: [], 1: []}
+        for frame, by in product(frames, pairs):
+            shot, other = shots[frame], shots[frame + by]
+            assert shot and other
+            shot = replace(shot, images=[(other if v in moved else shot).images[v] for v in views])
+            pairs[by].append((shot if moved is views else shot.without_markers(), fits[frame]))
+        for level in LEVELS:
+            for by, own in pairs.items():
+                ends = yield from _refitted(fitter, own, (level,))
+                pairs[by] = [(shot, fit) for (shot, _), fit in zip(own, ends, strict=True)]
+            gains = {by: _gain(pairs[0], own) for by, own in pairs.items()}
+            pairs = {by: own for by, own in pairs.items() if gains[by] > -_HOPE}
+            if len(pairs) == 1:
+                break
+        by = max(pairs, key=gains.__getitem__)
+        if gains[by] > (_RISE_ON_BEADS if moved is views else _RISE_IN_STEP):
+            before, after = ([fit for _, fit in pairs[own]] for own in (0, by))
+            return Doubt(
+                f"The images of {whose} to be one frame {'late' if by > 0 else 'early'} against "
+                f"{'the markers' if moved is views else names[0]}: the bones match better with "
+                f"the {'next' if by > 0 else 'previous'} ones. Check how they are numbered, or "
+                "their First Frame, and track again.",
+                _changes(before, after),
+            )
+    return None
+
+
+def _gain(before: Sequence[tuple[Shot, Fit]], after: Sequence[tuple[Shot, Fit]]) -> float:
+    """The mean rise of the bones' scores. One that a refit has lost counts for little."""
+    shares = [
+        other.score(name) / max(one.score(name), LEAST_SCORE) - 1
+        for (_, one), (_, other) in zip(before, after, strict=True)
+        for name in one.matches
+    ]
+    return float(np.maximum(shares, -_WORST_FALL).mean()) * (before is not after)
+
+
+def _fastest(setting: Setting, fits: Mapping[int, Fit]) -> list[int]:
+    """A few frames, some way apart, in which a bone moves most across the plane of the sources."""
+    cameras, speeds = [video.camera for video in setting.recording.videos], dict[int, float]()
+    for frame in (f for f in fits if f - 1 in fits and f + 1 in fits):
+        before, after = fits[frame - 1].matches, fits[frame + 1].matches
+        for name in before.keys() & after.keys():
+            model, first, last = setting.fitter.models[name], before[name][0], after[name][0]
+            moves = (apply(last, model.probes) - apply(first, model.probes)) / 2
+            across = moves @ _across(cameras[0], cameras[1], first[:3, 3]) / model.grain
+            speeds[frame] = speeds.get(frame, 0.0) + float(np.mean(across**2))
+    frames: list[int] = []
+    for frame in sorted(speeds, key=lambda own: -speeds[own]):
+        if speeds[frame] > _SLOWEST**2 and all(abs(frame - other) > 2 for other in frames):
+            frames.append(frame)
+        if len(frames) == _LATE_FRAMES:
             break
-    if not trials:
-        return None
-    _, moved, by, scores = max(trials, key=lambda own: own[0])
-    names = [video.camera.name for video in recording.videos]
-    whose, against = (
-        ("the cameras", "the markers")
-        if moved is views
-        else (f"'{names[moved[0]]}'", f"'{names[0]}'")
-    )
-    return Doubt(
-        f"The images of {whose} seem to be one frame {'late' if by > 0 else 'early'} against "
-        f"{against}: the bones match better with the {'next' if by > 0 else 'previous'} ones. "
-        "Check how they are numbered, or their First Frame, and track again.",
-        _changes(scores[0], scores[by]),
-    )
+    return frames
 
 
-def _speed(fitter: Fitter, before: Fit, after: Fit) -> float:
-    """How far the fastest bone's centre moves in a frame, in its finest working pixels."""
-    return max(
-        (
-            float(np.linalg.norm((pose - after.matches[name][0])[:3, 3]))
-            / 2
-            / fitter.models[name].grain
-            for name, (pose, _) in before.matches.items()
-            if name in after.matches
-        ),
-        default=0.0,
-    )
+def _across(one: Camera, other: Camera, place: Floats) -> Floats:
+    """The direction (3,) at a place that both cameras see alike, so that they check each other."""
+    return normalised(np.cross(place - one.centre, place - other.centre))
 
 
 def _shifted(fitter: Fitter, usual: Sequence[tuple[Shot, Fit]]) -> Steps[Doubt | None]:
@@ -141,7 +151,7 @@ def _shifted(fitter: Fitter, usual: Sequence[tuple[Shot, Fit]]) -> Steps[Doubt |
     place = np.mean([pose[:3, 3] for pose, _ in usual[0][1].matches.values()], axis=0)
     best = first = yield from _refitted(fitter, usual)
     for view, camera in list(enumerate(cameras))[1:]:
-        up = np.cross(place - cameras[0].centre, place - camera.centre)
+        up = _across(cameras[0], camera, place)
         way, shift = normalised(camera.rotation[:2] @ up) * step, 0
         for sign in (1, -1):
             for size in _SHIFTS if not shift else ():

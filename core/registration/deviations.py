@@ -88,9 +88,8 @@ def value_variances(
         joint.parent or "": -adjoint(invert(specimen.fixed(joint))),
     }
     changes = [rates @ carry @ errors[end] for end, carry in carries.items() if end in errors]
-    squares = sum(
-        np.sum(own**2, axis=2) for own in (changes if apart else [sum(changes)]) if changes
-    )
+    sums = changes if apart else [np.sum(changes, axis=0)] * bool(changes)
+    squares = sum((np.sum(own**2, axis=2) for own in sums), np.zeros(values.shape))
     return np.where(known[:, None], squares, np.nan)
 
 

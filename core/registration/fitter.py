@@ -29,6 +29,7 @@ COARSE, MIDDLE, FINE = LEVELS = (4, 2, 1)
 _PLACING = Tolerances(2e-3, 3e-2, 12)
 _DEPENDENCE = 10.0  # Pixels are not independent: this many count as one.
 _OF_A_BEAD = 0.25  # The most that a bone's images weigh against one bead.
+_LEAST_IN_VIEW = 0.2
 _LONGEST = 2.0  # Working pixels in one step.
 _SETTLED, _ROUGHLY = 0.12, 0.4  # Working pixels, at the finest resolution and at the others.
 _DAMPING = 0.3  # Radians, or shares of the chain's scale, at which a step costs as one SD does.
@@ -107,6 +108,11 @@ class Fitter:
     def of_mesh(self, bone: str, pose: Floats) -> Floats:
         """The reverse of `centred`."""
         return pose @ rigid(np.eye(3), -self.models[bone].centre)
+
+    def blind(self, shot: Shot, bone: str, pose: Floats) -> list[str]:
+        """The cameras that see too little of a bone in some pose."""
+        points, cameras = apply(pose, self.models[bone].probes), [i.camera for i in shot.images]
+        return [camera.name for camera in cameras if camera.sees(points).mean() < _LEAST_IN_VIEW]
 
     def place(self, shot: Shot, state: Floats, poses: Mapping[str, Floats]) -> Floats:
         """The state nearest to some bones' poses that the joints and the markers allow."""

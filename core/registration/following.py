@@ -140,6 +140,8 @@ class Follower:
         returned = setting.beads.poses(shot.frame)
         for name in setting.beads.poses(past[-1]) if steady else ():
             returned.pop(name, None)
+        if others:
+            returned = {name: fitter.of_mesh(name, wanted[name]) for name in bones} | returned
         state = setting.state_of((others or last.fit).state, returned)
         state = fitter.place(shot, state, wanted)
         # Until a bone is matched, its last term holds it where it is expected.

@@ -104,9 +104,9 @@ class Model:
             self._clouds[step] = Cloud.of(edges, self.centre)
         return self._clouds[step]
 
-    def mirrored(self, axis: int) -> Model:
-        """Its mirror image along one of its `axes`."""
-        flip = np.eye(3) - 2 * np.outer(self.axes[axis], self.axes[axis])
+    def mirrored(self) -> Model:
+        """Its mirror image, in about the same place."""
+        flip = np.eye(3) - 2 * np.outer(self.axes[2], self.axes[2])
         return replace(self, offset=rigid(flip, self.centre - flip @ self.centre))
 
 

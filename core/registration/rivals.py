@@ -23,7 +23,7 @@ _WIDE_STARTS, _WIDE_TURN, _WIDE_SHIFT = 30, np.radians(22.0), 0.2  # The last is
 _FINALISTS = 3
 _TWISTS = (15, -15, 90, -90, 180)  # degrees
 _MORE_TWISTS = (45, -45, 135, -135)
-_TILT = 15  # degrees
+_TILTS = (15, -15, 180)
 _SLIDE = 10  # This and the next two are in the finest working pixels.
 _SAME_PLACE, _SAME_AXIS = 2.0, 6.0
 _SAME_TURN = np.radians(3.0)
@@ -142,7 +142,7 @@ def _starts(fitter: Fitter, shot: Shot, bone: str, thorough: bool) -> Iterator[F
     axis = normalised(beads[1] - pivot) if len(beads) > 1 else model.axes[0]
     turns = [np.radians(size) * axis for size in _TWISTS + _MORE_TWISTS * thorough]
     if thorough and len(beads) < 2:
-        turns += [np.radians(size) * way for way in model.axes[1:] for size in (_TILT, -_TILT)]
+        turns += [np.radians(size) * way for way in model.axes[1:] for size in _TILTS]
     for turn in turns:
         swung = twisted(np.eye(4), np.r_[turn, 0, 0, 0])[:3, :3]
         yield np.r_[turn, pivot - swung @ pivot]

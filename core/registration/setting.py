@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -98,6 +98,13 @@ class Setting:
         """A frame's evidence; None, with a warning, if an image cannot be read."""
         images, row = self.recording.readable(frame), self.row(frame)
         return (images and Shot(frame, images, self.goal.at(slice(row, row + 1)))) or None
+
+    def loosened(self, shot: Shot, bones: Collection[str]) -> Shot:
+        """A frame's evidence without the beads of some bones."""
+        chain = self.fitter.chain
+        own = [i for i, link in enumerate(chain.links) if link.joint.child in bones]
+        weights = shot.goal.weights * ~np.isin(chain.owner, own)[:, None]
+        return replace(shot, goal=replace(shot.goal, weights=weights))
 
     def state_of(self, state: Floats | None, poses: Mapping[str, Floats]) -> Floats:
         """A state (P, 1) whose joints are turned to some segments' `world_from_mesh`.
@@ -238,7 +245,8 @@ def _pixel(name: str, shape: Mesh | Stack, keys: Keys, recording: Recording) -> 
     """The size of an image's pixel where a bone starts, after checking the cameras there."""
     frame = next(frame for frame, key in keys.items() if name in key)
     place = apply(keys[frame][name], middle_of(shape))
-    recording.check_angle(place)
+    if all(video.camera.sees(place) for video in recording.videos):
+        recording.check_angle(place)
     cameras = recording.cameras(frame)
     sizes = [abs(camera.depth(place)) / camera.intrinsics[0, 0] for camera in cameras]
     return float(np.mean(sizes))

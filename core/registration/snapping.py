@@ -91,11 +91,13 @@ def _sought(
 ) -> Steps[Found]:
     """With one more bone found, or failed."""
     yield 0.0, f"Finding {bone}"
+    if fitter.blind(shot, bone, rough[bone]):
+        return found.losing([bone])
     held = {name: pose for name, (pose, _) in found.fit.matches.items()}
     state = fitter.place(shot, found.fit.state, {**rough, **held})
     start = Fit(fitter.place(shot, state, {bone: rough[bone], **held}), found.fit.matches)
     fit = (
-        _solid_or_hollow(fitter, shot, start, bone)
+        solid_or_hollow(fitter, shot, start, bone)
         if unwalled
         else capture(fitter, shot, start, [bone])
     )
@@ -104,12 +106,12 @@ def _sought(
     fit = _walled(fitter, shot, fit, bone) if unwalled else fit
     verdict = yield from challenge(fitter, shot, fit, bone, thorough=True)
     if unwalled and (verdict.moved or LEAST_SCORE < verdict.fit.score(bone) < SURE):
-        fit = _walled(fitter, shot, _solid_or_hollow(fitter, shot, verdict.fit, bone), bone)
+        fit = _walled(fitter, shot, solid_or_hollow(fitter, shot, verdict.fit, bone), bone)
         verdict = yield from challenge(fitter, shot, fit, bone, thorough=True)
     return found.after(bone, verdict, LEAST_SCORE)
 
 
-def _solid_or_hollow(fitter: Fitter, shot: Shot, start: Fit, bone: str) -> Fit:
+def solid_or_hollow(fitter: Fitter, shot: Shot, start: Fit, bone: str) -> Fit:
     """The capture of a hollow bone or, if that does poorly and this better, of a solid one."""
     model, tried = fitter.models[bone], []
     for wall in (Wall(0.0, _USUAL_CORTEX * model.grain, _THINNEST * model.grain), Wall()):

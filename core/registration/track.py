@@ -16,19 +16,15 @@ from ..kinematics.trial import Source
 from ..progress import Steps, result_of, share_of
 from ..xray.outlines import Outlined, outlined
 from .bias import floors_of, learning_offsets, measuring_misses
-from .causes import metal_warning, mirror_warning, not_found
 from .checks import checking
-from .fitter import Fit
+from .first_keys import first_keys
 from .following import Follower
 from .known import real_columns
 from .result import Tracking, concluding
 from .setting import Setting, TrackSettings, preparing
-from .snapping import Found, snapping
 from .video import Recording, Video
 
 _DEFAULTS = TrackSettings()
-_EXPLAINED = 0.7  # A score at which a steep edge is the bone's own.
-_MOST_TRIES = 5  # Keys at which a bone is sought in vain before it is given up.
 
 
 def track(
@@ -99,7 +95,7 @@ def track_steps(
     recording = Recording(videos, rate)
     begun = min(8 / (len(recording.complete) + 9), 0.8)
     setting = yield from share_of(preparing(specimen, recording, start, markers, settings), 0, 0.02)
-    snapped, scores = yield from share_of(_first_keys(setting), 0.02, 0.02 + begun)
+    snapped, scores = yield from share_of(first_keys(setting), 0.02, 0.02 + begun)
     least = yield from share_of(learning_offsets(setting, scores), 0.02 + begun, 0.02 + begun)
     follower = Follower(setting, snapped, learnt=least)
     yield from share_of(follower.following(), 0.02 + begun, 0.94)
@@ -113,51 +109,6 @@ def track_steps(
     first = [checked.doubt.warning] if checked.doubt else []
     warnings = (*first, *recording.warnings, *result.warnings, *floors.warnings)
     return replace(result, warnings=warnings, pictures=_pictures(setting, result))
-
-
-def _first_keys(setting: Setting) -> Steps[tuple[dict[int, Found], dict[str, float]]]:
-    """Snap each bone at the first of its keys where it can be found, and give its score there.
-
-    Raises:
-        OsteorigError: If none is found at any key.
-    """
-    fitter, snapped, scores = setting.fitter, {}, dict[str, float]()
-    causes: dict[str, list[str]] = {name: [] for name in fitter.models}
-    for frame, key in setting.keys.items():
-        fresh = [name for name in key if name not in scores and len(causes[name]) < _MOST_TRIES]
-        if not fresh or not (shot := setting.shot(frame)):
-            continue
-        state = setting.state_of(None, setting.beads.poses(frame, guesses=True) | key)
-        rough = {name: fitter.centred(name, pose) for name, pose in key.items()}
-        work = snapping(fitter, shot, Fit(state), rough, fresh)
-        found = yield from share_of(
-            work, len(scores) / len(causes), (len(scores) + len(fresh)) / len(causes)
-        )
-        for name in fresh:
-            held, mirrored = name in found.fit.matches, ""
-            if not held or fitter.models[name].wall is None:
-                start = found.fit if held else Fit(fitter.place(shot, state, {name: rough[name]}))
-                mirrored = yield from mirror_warning(
-                    fitter, shot, start, name, found.failed.get(name, 0.0)
-                )
-            if mirrored or not held:
-                causes[name].append(mirrored or not_found(fitter, shot, found, name, rough[name]))
-                found = found.losing([name] if held else [])
-            else:
-                scores[name] = found.fit.score(name)
-        unexplained = [n for n in fresh if 0 < found.fit.score(n) < _EXPLAINED]
-        poses = {name: found.fit.matches[name][0] for name in unexplained}
-        setting.recording.warn(*filter(None, [metal_warning(fitter, shot, poses)]))
-        if found.fit.matches:
-            snapped[frame] = found
-    notes = [own[0] for name, own in causes.items() if own and name not in scores]
-    if not snapped:
-        raise OsteorigError(" ".join(notes[:2] or setting.recording.warnings[-1:]))
-    setting.recording.warn(*notes)
-    for key in setting.keys.values():
-        for name in key.keys() - scores.keys():
-            del key[name]
-    return snapped, scores
 
 
 def _as_imported(specimen: Specimen, result: Tracking, known: Sequence[str]) -> Tracking:

@@ -69,7 +69,7 @@ def _images(pictures: tuple[Outlined, ...], names: list[str]) -> Html:
     colours = {name: COLOURS[1:-1][index % 5] for index, name in enumerate(shown)}
     with plotting(PAGE_WIDTH, 0.5 + PAGE_WIDTH / len(pictures)) as figure:
         for axes, own in zip(figure.subplots(1, len(pictures)), pictures, strict=True):
-            axes.imshow(own.grey, cmap="gray")
+            axes.imshow(np.sqrt(np.maximum(own.grey, 0.0)), cmap="gray")
             axes.autoscale(False)
             for name, lines in own.outlines.items():
                 for line in lines:

@@ -18,7 +18,7 @@ from ..errors import OsteorigError, counted, listing
 from ..files.atomic import PathLike
 from ..files.bodies import read_bodies
 from ..files.names import safe_stem
-from ..files.table import read_table
+from ..files.table import read_text_table
 from ..progress import finish, result_of
 from ..registration.setting import TrackSettings
 from ..registration.track import track_steps
@@ -110,7 +110,7 @@ def read_xray_trials(
     Its columns are `trial`, `camera1`, `image1`, `camera2`, `image2` and so on, and optionally
     `start`, `markers` and `rate`.
     """
-    table, folder = read_table(path), Path(path).absolute().parent
+    table, folder = read_text_table(path), Path(path).absolute().parent
     if len(table) > MOST_TRIALS:
         raise OsteorigError(f"{table.source} is over the limit of {MOST_TRIALS:,} trials.")
     known = re.compile(r"(?i)trial|start|markers|rate|(camera|image)[ _]?\d|")

@@ -84,7 +84,7 @@ def xray_trial(*, frames: int = FRAMES, size: tuple[int, int] = IMAGE_SIZE) -> X
             for name, mesh in _bones().items()
         ]
     )
-    cameras = (_aimed(f"cam{n}", way, points, size) for n, way in enumerate(_SOURCES, 1))
+    cameras = (aimed_camera(f"cam{n}", way, points, size) for n, way in enumerate(_SOURCES, 1))
     return XrayTrial(trial, tuple(cameras))
 
 
@@ -93,7 +93,9 @@ def _bones() -> dict[str, Mesh]:
     return {name: join_meshes(held.values()) for name, held in synthetic_specimen().meshes.items()}
 
 
-def _aimed(name: str, toward: tuple[float, ...], points: Floats, size: tuple[int, int]) -> Camera:
+def aimed_camera(
+    name: str, toward: tuple[float, ...], points: Floats, size: tuple[int, int]
+) -> Camera:
     """An upright camera whose round field just holds `points` (N, 3)."""
     forward = -normalised(toward)
     right = normalised(np.cross(forward, (0.0, 0.0, 1.0)))

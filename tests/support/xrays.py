@@ -4,6 +4,7 @@ import csv
 from dataclasses import replace
 
 import numpy as np
+from PIL import Image
 from scipy.spatial.transform import Rotation
 
 from osteorig import core
@@ -49,6 +50,13 @@ def in_one_camera(markers, camera):
     ways = normalised(markers.values - camera.centre)
     rays = np.stack([markers.values + 0.1 * ways, ways], axis=2)
     return replace(markers, values=np.nan * markers.values).with_rays(rays)
+
+
+def write_stack(path, grey):
+    """Voxels by column, row and page, as a TIFF stack."""
+    first, *rest = map(Image.fromarray, np.ascontiguousarray(grey.T))
+    first.save(path, save_all=True, append_images=rest)
+    return path
 
 
 class Pig:

@@ -56,10 +56,10 @@ def test_the_uncertainty_allows_for_the_missing_depth(tmp_path, fit):
     trial = core.walking_trial(frames=300)
     hidden = dict.fromkeys(("ilium_left", "fibula_right"), slice(None))
     solved = fit(SPECIMEN, seen(tmp_path / "2d.csv", trial.markers, hidden, noise=0.1))
-    errors = (solved.angles["hip_right"] - trial.angles["hip_right"])[:, 3:]
-    ratios = np.sqrt(np.mean((errors / solved.uncertainty["hip_right"][:, 3:]) ** 2, axis=0))
+    errors = (solved.angles["pelvis"] - trial.angles["pelvis"])[:, 3:]
+    ratios = np.sqrt(np.mean((errors / solved.uncertainty["pelvis"][:, 3:]) ** 2, axis=0))
     assert ((ratios > 0.7) & (ratios < 1.4)).all(), ratios
-    assert (solved.total_uncertainty["hip_right"] >= solved.uncertainty["hip_right"] - 1e-9).all()
+    assert (solved.total_uncertainty["pelvis"] >= solved.uncertainty["pelvis"] - 1e-9).all()
 
 
 def test_a_rigid_body_is_the_least_squares_pose_of_points_and_rays(tmp_path):

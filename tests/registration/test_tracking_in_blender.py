@@ -1,0 +1,164 @@
+"""Snap to X-rays and Track, on real bpy."""
+
+import csv
+
+import numpy as np
+import pytest
+
+pytest.importorskip("bpy")
+
+import bpy
+
+from osteorig import addon, core
+from osteorig.addon import compat
+from osteorig.addon.common.objects import new_mesh_object, select_only, set_world_matrix
+from osteorig.addon.rig.build import rig_of
+from osteorig.addon.rig.readback import read_motion, read_pose
+from osteorig.addon.scene import cameras, store
+from osteorig.addon.xray_tracking.operators import OSTEORIG_OT_track_xrays
+from osteorig.addon.xray_tracking.videos import scene_videos
+from osteorig.core.synthetic.xrays import xray_trial
+from support import filmed
+from support.filmed import CRUS, MADE, THIGH, TRIAL, keys, off, write_views
+from support.xrays import errors, write_stack
+from support.xromm import write_image_points
+
+ops = bpy.ops.osteorig
+pytestmark = pytest.mark.usefixtures("blank")
+
+
+def film(folder, frames=range(1, 5)):
+    for camera, image in write_views(folder, frames):
+        ops.import_cameras(filepath=str(camera))
+        ops.load_xrays(camera=camera.stem, filepath=str(image))
+
+
+def loose_crus(frame=1):
+    obj = new_mesh_object(CRUS, filmed.MESHES[CRUS], bpy.context.scene.collection)
+    set_world_matrix(obj, keys(frame)[CRUS][frame - 1])
+    select_only([obj])
+    bpy.context.scene.frame_set(frame)
+    return obj
+
+
+def shown():
+    return rig_of(store.active(bpy.context))
+
+
+def statuses(folder, name, bone):
+    ops.export_trial(directory=str(folder), with_report=False)
+    return [row[bone] for row in csv.DictReader((folder / f"{name}.status.csv").open())]
+
+
+def test_a_plain_mesh_is_snapped_tracked_edited_and_saved(tmp_path):
+    film(tmp_path)
+    loose_crus(2)
+    assert "press Snap" in OSTEORIG_OT_track_xrays.blocker(bpy.context)
+    ops.snap_to_xrays()
+    assert errors(read_pose(shown())[CRUS], TRIAL.bodies[CRUS][1], filmed.CENTRES[CRUS])[0] < 1.0
+    ops.track_xrays()
+    assert off(read_motion(shown()), CRUS)[0].max() < 1.0
+    assert statuses(tmp_path, "Tracked", CRUS) == ["measured"] * 4
+    bpy.context.scene.frame_set(4)
+    ops.nudge_bone(direction="LEFT")
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "scene.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "scene.blend"))
+    assert statuses(tmp_path, "Tracked", CRUS) == ["measured"] * 3 + ["keyed"]
+    assert np.isinf(core.read_joint_table(tmp_path / "Tracked.uncertainty.csv")[CRUS][3]).any()
+
+
+@pytest.mark.slow
+def test_a_lost_frame_is_a_gap_and_tracking_again_mends_the_same_trial(tmp_path):
+    film(tmp_path)
+    hidden = (tmp_path / "cam2.0003.png").rename(tmp_path / "aside.png")
+    loose_crus()
+    ops.snap_to_xrays()
+    ops.track_xrays()
+    assert statuses(tmp_path, "Tracked", CRUS) == ["measured", "measured", "lost", "measured"]
+    assert np.isnan(core.read_joint_table(tmp_path / "Tracked.angles.csv")[CRUS][2]).all()
+    hidden.rename(tmp_path / "cam2.0003.png")
+    bpy.context.scene.frame_set(3)
+    ops.snap_to_xrays()
+    ops.track_xrays()
+    assert statuses(tmp_path, "Tracked", CRUS) == ["measured"] * 4
+    assert shown().state.trials.keys() == ["Posed by hand", "Tracked"]
+
+
+@pytest.mark.slow
+def test_every_marker_trial_is_tracked_and_the_solved_ones_stay(tmp_path):
+    collection = addon.load_example()
+    names = [
+        *MADE.specimen.segments["pelvis"].markers,
+        *list(MADE.specimen.segments[CRUS].markers)[:1],
+    ]
+    for name in ("one", "two"):
+        addon.import_trial(collection, TRIAL.markers.only(names), name=name)
+        film(tmp_path / name, range(1, 4))
+        with pytest.raises(core.OsteorigError, match="Press Solve"):
+            addon.snap_bones(collection, [CRUS])
+        addon.solve_trial(collection)
+        addon.snap_bones(collection, [CRUS])
+    before = read_motion(shown()).values
+    ops.track_xrays(every=True)
+    assert shown().state.trials.keys()[1:] == ["one", "two", "one tracked", "two tracked"]
+    assert max(off(read_motion(shown()), bone)[0].max() for bone in (THIGH, CRUS)) < 0.7
+    assert not ops.solve_trial.poll()
+    shown().state.shown = 2
+    assert np.allclose(read_motion(shown()).values, before, atol=1e-3, equal_nan=True)
+    assert cameras.images_of(cameras.xray_cameras()[0]).data.filepath.endswith("two/cam1.0001.png")
+
+
+@pytest.mark.slow
+def test_a_movie_is_read_frame_for_frame(tmp_path):
+    film(tmp_path)
+    scene, render = bpy.context.scene, bpy.context.scene.render
+    strip = compat.strips(scene.sequence_editor_create()).new_image(
+        "a", str(tmp_path / "cam1.0001.png"), 1, 1
+    )
+    for frame in (2, 3, 4):
+        strip.elements.append(f"cam1.{frame:04d}.png")
+    if hasattr(render.image_settings, "media_type"):
+        render.image_settings.media_type = "VIDEO"
+    render.image_settings.file_format, render.ffmpeg.format = "FFMPEG", "MPEG4"
+    render.ffmpeg.constant_rate_factor, scene.view_settings.view_transform = "LOSSLESS", "Standard"
+    scene.frame_end, render.filepath = 4, str(tmp_path / "cam1.mp4")
+    bpy.ops.render.render(animation=True)
+    ops.load_xrays(camera="cam1", filepath=render.filepath)
+    cameras.images_of(cameras.xray_cameras()[0]).image_user.frame_start = 11
+    with scene_videos() as videos:
+        assert list(videos[0].frames) == [11, 12, 13, 14]
+        for frame in (3, 1, 4):
+            read = videos[0].read(frame + 10).ravel()
+            alike = [np.corrcoef(read, filmed.image(0, n).ravel())[0, 1] for n in (1, 2, 3, 4)]
+            assert np.argmax(alike) == frame - 1 and max(alike) > 0.999
+    assert len(bpy.data.scenes) == 1
+
+
+def test_a_stack_must_lie_on_its_mesh(tmp_path):
+    obj = loose_crus()
+    grey = np.pad(np.full((4, 4, 4), 900, np.uint16), 2)
+    with pytest.raises(RuntimeError, match="does not lie where the mesh"):
+        ops.use_ct_stack(filepath=str(write_stack(tmp_path / "a.tif", grey)), voxel=(1, 1, 1))
+    corners = filmed.MESHES[CRUS].vertices
+    voxel = np.ptp(corners, axis=0) / 3
+    select_only([obj])
+    ops.use_ct_stack(
+        filepath=str(tmp_path / "a.tif"), voxel=voxel, origin=corners.min(axis=0) - 2 * voxel
+    )
+    assert "a.tif" in store.segment_of(store.active(bpy.context), CRUS).stack
+
+
+@pytest.mark.parametrize("method", ["marionette", "bodies"])
+def test_beads_in_one_camera_are_opened_kept_and_solved(tmp_path, method):
+    collection = addon.load_example()
+    cameras.add_cameras(views := xray_trial().cameras)
+    markers = core.walking_trial(frames=12, rate=120.0, markers="six").markers
+    pixels = np.stack([camera.project(markers.values) for camera in views], axis=2)
+    pixels[:, markers.names.index("fibula_right"), 1] = np.nan
+    addon.import_trial(
+        collection, write_image_points(tmp_path / "2d.csv", markers.names, pixels), rate=120
+    )
+    shown().trial.method, shown().trial.refine = method, False
+    solution = addon.solve_trial(collection)
+    assert off(read_motion(shown()), CRUS)[0].max() < 0.05
+    assert np.isfinite(solution.residuals).all()
