@@ -127,6 +127,12 @@ def match_markers(tracks: MarkerTracks, beads: Beads, *, unit: str | None = None
     return MarkerMatch(tuple(pairs), matched, tuple(untracked), tuple(unused), tuple(warnings))
 
 
+def markers_named(markers: tuple[str, ...], beads: Beads) -> dict[str, str]:
+    """The bead of each marker whose name says which it is, however loosely."""
+    named = _by_name(markers, beads).items()
+    return {markers[m]: list(beads[bone])[b] for bone, own in named for b, m in own.items()}
+
+
 def _unnumbered(name: str) -> str:
     return re.sub(r"^<\d*>|<\d*>$", "", plain_name(name))
 

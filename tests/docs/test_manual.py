@@ -13,7 +13,7 @@ from osteorig.core.cli import _parser, main
 from osteorig.core.files.beads import write_beads
 from osteorig.core.files.meshes import write_mesh
 from osteorig.core.synthetic.export import write_synthetic
-from support import xromm
+from support import filmed, xromm
 from support.motive import MOTIVE
 
 ROOT = Path(__file__).parents[2]
@@ -74,6 +74,7 @@ def lab(tmp_path_factory):
     for number, camera in enumerate(xromm.camera_pair(), start=1):
         (folder / f"cam{number}.txt").write_text(xromm.mayacam_2(camera))
     xromm.write_xma(folder / "project.xma", xromm.xma_members(tracks, trials=("Chew 1",)))
+    filmed.write_lab(folder)
     shutil.copytree(ROOT / "examples" / "trackways", folder / "examples" / "trackways")
     return folder
 

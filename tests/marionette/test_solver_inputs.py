@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from osteorig import core
 from osteorig.core.errors import OsteorigError
 from osteorig.core.tracking.marionette.settings import SolveSettings
 from osteorig.core.tracking.marionette.solve import solve, solve_steps
@@ -95,3 +96,14 @@ def test_a_cancelled_solve_leaves_its_input_alone():
     assert next(steps)[0] < 1
     steps.close()
     assert np.array_equal(SIX.values, before)
+
+
+def test_a_bead_that_is_set_aside_under_its_scan_name_leaves_without_a_word():
+    trial = core.walking_trial(frames=5)
+    specimen = core.synthetic_specimen().specimen
+    beads = {
+        f"{name}07" if name == "ilium_left" else name: at for name, at in specimen.markers.items()
+    }
+    settings = core.SolveSettings(set_aside=["ilium_left07"])
+    solution = core.solve(specimen.with_markers(beads), trial.markers, settings)
+    assert not [warning for warning in solution.warnings if "ilium_left" in warning]

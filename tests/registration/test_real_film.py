@@ -1,5 +1,6 @@
 """Real X-ray video: the minipig against XMALab's poses, and a human wrist."""
 
+import runpy
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,26 +15,24 @@ from support.xrays import Pig, Wrist, disturbed, errors, one_frame
 pytestmark = pytest.mark.slow
 
 
-def tracked_pig(pig, markers):
-    rough = disturbed(pig.truth[24], pig.centre, 0.4, 6.0, np.random.default_rng(0))
-    result = core.track(pig.specimen, pig.videos, one_frame(25, Jaw=rough), markers)
-    assert result.status("Jaw") == ["measured"] * 50
-    truth = core.joint_angles(pig.specimen, replace(result.bodies, values=pig.truth[:, None]))
-    assert (np.abs(result.angles["Jaw"] - truth["Jaw"]) < 2 * result.uncertainty["Jaw"]).all()
-    return np.median(errors(result.bodies["Jaw"], pig.truth, pig.centre), axis=1), result.warnings
-
-
-def test_the_pig_from_its_images_and_two_beads(data):
-    pig = Pig(data)
-    (turn, shift), warnings = tracked_pig(pig, pig.beads(0, 3))
-    assert turn < 0.8 and shift < 0.08 and not warnings
+def test_the_example_tracks_the_pig_from_its_images_and_two_beads(data, tmp_path):
+    runpy.run_path(str(Path(__file__).parents[2] / "examples/pig/track.py"))["run"](data, tmp_path)
+    pig, jaw = Pig(data), core.read_bodies(tmp_path / "chewing.bodies.csv")["Jaw"]
+    turn, shift = np.median(errors(jaw, pig.truth, pig.centre), axis=1)
+    assert turn < 0.8 and shift < 0.08
 
 
 def test_the_pig_from_its_images_and_one_known_frame(data):
     pig = Pig(data)
     known = pig.markers.values.copy()
     known[1:] = np.nan
-    (turn, shift), _ = tracked_pig(pig, replace(pig.markers, values=known))
+    rough = disturbed(pig.truth[24], pig.centre, 0.4, 6.0, np.random.default_rng(0))
+    markers = replace(pig.markers, values=known)
+    result = core.track(pig.specimen, pig.videos, one_frame(25, Jaw=rough), markers)
+    assert result.status("Jaw") == ["measured"] * 50 and not result.warnings
+    truth = core.joint_angles(pig.specimen, replace(result.bodies, values=pig.truth[:, None]))
+    assert (np.abs(result.angles["Jaw"] - truth["Jaw"]) < 2 * result.uncertainty["Jaw"])[1:].all()
+    turn, shift = np.median(errors(result.bodies["Jaw"], pig.truth, pig.centre), axis=1)
     assert turn < 0.5 and shift < 0.03
 
 

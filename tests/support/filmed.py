@@ -11,6 +11,7 @@ from PIL import Image
 
 from osteorig import core
 from osteorig.core.files.cameras import write_camera
+from osteorig.core.files.meshes import write_mesh
 from osteorig.core.geometry.mesh import join_meshes
 from osteorig.core.geometry.transforms import apply
 from osteorig.core.synthetic.xrays import aimed_camera
@@ -80,3 +81,18 @@ def write_views(folder, frames=range(1, 7), shift=0):
         )
         for c in CAMERAS
     ]
+
+
+def write_lab(folder):
+    """The files that the manual's page on tracking names."""
+    film, beads = folder / "film", APART.segments[CRUS].markers
+    write_views(film, range(1, 3))
+    mesh = write_mesh(folder / "crus.ply", MESHES[CRUS])
+    specimen = separate_bones("mm", **{CRUS: {"meshes": (str(mesh),), "markers": beads}})
+    core.save_specimen(folder / "leg.json", specimen)
+    core.write_bodies(film / "start.csv", keys(1, bones=[CRUS]))
+    core.write_points(film / "beads.csv", TRIAL.markers.only(list(beads)[:2]))
+    (film / "trials.csv").write_text(
+        "trial,camera1,image1,camera2,image2,start,rate\n"
+        "walk,cam1.txt,cam1.0001.png,cam2.txt,cam2.0001.png,start.csv,120\n"
+    )

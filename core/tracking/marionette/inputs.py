@@ -14,7 +14,7 @@ from ...geometry.tracks import MarkerTracks
 from ...geometry.transforms import breadth
 from ...kinematics.spans import Span
 from ...patches.naming import plain_name
-from ..matching import match_markers
+from ..matching import markers_named, match_markers
 from .settings import SolveSettings
 
 _THINNEST = 0.02
@@ -64,7 +64,10 @@ def usable_tracks(
         raise OsteorigError("The trial has no tracked marker in any frame. Track it, then export.")
     tracks = _where(tracks, seen)
     dropped = {plain_name(name) for name in aside} - kept
-    tracks = _only(tracks, [name for name in tracks.names if plain_name(name) not in dropped])
+    every = {name: own.markers for name, own in specimen.segments.items()}
+    named = markers_named(tracks.names, every) if aside else {}
+    names = [n for n in tracks.names if plain_name(n) not in dropped and named.get(n) not in aside]
+    tracks = _only(tracks, names)
     return without(
         match_markers(tracks, beads, unit=specimen.unit).tracks, settings.set_aside_frames
     )
