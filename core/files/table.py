@@ -212,6 +212,7 @@ def read_text_table(path: PathLike) -> Table:
         raise OsteorigError(f"{source} needs a header and at least one row under it.")
     stated = rows[min(rows)].casefold().startswith("sep=")
     delimiter = _take_delimiter(rows, source) if stated else max(",;\t", key=rows[min(rows)].count)
+    _join_broken_cells(rows, delimiter, source)
     header = tuple(cell.strip() for cell in split(rows.pop(min(rows)), delimiter))
     table = Table(source, header, ("",) * len(header), delimiter, [*rows.values()], [*rows])
     for row, cells in enumerate(table.rows()):

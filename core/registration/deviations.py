@@ -20,7 +20,8 @@ from ..tracking.marionette.terms import bone_twists
 
 IMAGE_FACTOR = 3.0
 """What the scatter between an image's tiles implies is multiplied by this."""
-_OPEN = 0.03 / np.sqrt(RIDGE)
+OPEN = 0.03
+"""What moves by this share of a motion that nothing holds is open too."""
 
 Errors = Mapping[str, Floats]
 """By segment, its twists (N, 6, K) in mesh coordinates for one SD of each of K causes."""
@@ -63,7 +64,9 @@ class PoseErrors:
             images,
             fit.root * np.sqrt(RIDGE),
         )
-        counts = dict(zip(_children(whole), (sizes > _OPEN).sum(axis=2).T, strict=True))
+        counts = dict(
+            zip(_children(whole), (sizes * np.sqrt(RIDGE) > OPEN).sum(axis=2).T, strict=True)
+        )
         first, second, third, fourth = (_in_meshes(whole, moves @ own[:, None]) for own in causes)
         return cls(first, second, third, fourth, counts)
 

@@ -2,42 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 
-from ..anatomy.play import Play, declared_play
-from ..geometry.arrays import Bools, Floats, Ints
-from ..geometry.runs import runs
-from ..geometry.tracks import BodyTracks, JointTracks
-from ..geometry.transforms import rigid
-from ..geometry.twists import adjoint
+from ..anatomy.play import Play
+from ..geometry.arrays import Floats, Ints
+from ..geometry.tracks import BodyTracks
 from ..kinematics.angles import joint_angles, with_zero
-from ..kinematics.budget import Budget, LazyBudget
+from ..kinematics.budget import LazyBudget
 from ..kinematics.measures import marker_residuals
 from ..kinematics.spans import in_words, spans_of
 from ..kinematics.trial import Source
 from ..progress import Steps
-from ..tracking.marionette.bases import bases_of
 from ..tracking.marionette.descent import blocks, descend
-from ..tracking.marionette.layout import moving
 from ..tracking.marionette.linear import whole_chain
-from ..tracking.marionette.precision import WIDEST
 from ..tracking.marionette.solution import Solution
 from ..tracking.marionette.terms import segment_poses
-from ..tracking.marionette.total import Evidence, budget_of, placed_parts
+from ..tracking.marionette.total import Evidence
+from ..tracking.marionette.warnings import limit_warnings
 from ..xray.outlines import Outlined
 from .bias import Floors
-from .deviations import PoseErrors, value_variances
+from .deviations import PoseErrors
 from .fitter import Fit
 from .setting import Setting
 from .snapping import Found
+from .status import least_sure, rivalled, sources_of, status_warnings
+from .uncertainty import OWN_PARTS, total_of, uncertainty_of, variances_of
 
-_VAGUEST = np.radians(10.0)  # The SD of a turn that still counts as measured.
-_OPEN_TWIST = np.radians(30.0)
-_OPEN_SHARE = 0.3  # Of an open twist, that leaves a joint's angle open too.
+_MISFIT = 4.0  # Standard deviations of a marker.
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,80 +68,75 @@ class Tracking(Solution):
 def concluding(
     setting: Setting, found: Mapping[int, Found], floors: Floors, play: Play, zero: str
 ) -> Steps[Tracking]:
-    """Solve all frames at once from their terms, and judge every pose.
-
-    `play` is what the images show in joints. It takes the place of what would be assumed.
-    """
+    """Solve all frames at once from their terms, and judge every pose."""
     specimen, fitter, tracks = setting.specimen, setting.fitter, setting.beads.tracks
-    chain, frames, scatter = fitter.chain, setting.recording.frames, setting.scatter
-    found = {**_unfilmed(setting, found), **found}
-    order = sorted(found)
-    rows, matches = np.array([*map(setting.row, order)]), [found[f].fit.matches for f in order]
-    state = np.hstack([found[frame].fit.state for frame in order])
-    goal = replace(setting.goal.at(rows), bones=fitter.terms(matches))
-    state = yield from descend(chain, state, goal)
+    chain, scatter = fitter.chain, setting.scatter
+    found = dict(sorted({**_unfilmed(setting, found), **found}.items()))
+    rows, fits = np.array([*map(setting.row, found)]), [own.fit for own in found.values()]
+    goal = replace(setting.goal.at(rows), bones=fitter.terms([fit.matches for fit in fits]))
+    state = yield from descend(chain, np.hstack([fit.state for fit in fits]), goal)
     noise = np.broadcast_to(scatter.white**2 / scatter.shares[:, None], goal.weights.shape)
     evidence = Evidence(
         chain, state, goal.weights, noise, scatter.straying, rays=goal.rays, bones=goal.bones
     )
-    poses, names = segment_poses(chain, state), tuple(specimen.segments)
-    matched = {name: np.array([name in own for own in matches]) for name in poses}
-    rivalled = {name: _rivalled(name, [found[f] for f in order], matched[name]) for name in poses}
-    sources = np.full((len(frames), len(names)), Source.GAP)
-    sources[:, [name in fitter.models for name in names]] = Source.LOST
-    values = np.full((len(frames), len(names), 4, 4), np.nan)
-    parts = {
-        part: np.zeros((len(frames), len(specimen.jcs), 6)) for part in ("noise", "beads", "images")
-    }
-    whole, scatters = whole_chain(chain), fitter.scatters(matches)
-    for block in blocks(whole, len(rows)):
-        yield 0.5, "Estimating the uncertainty"
-        sizes, own = (np.sqrt(noise[:, 0]), scatter.straying), rows[block]
-        errors = PoseErrors.of(evidence.linearised(whole, block), *sizes, scatters[block])
-        by_beads = PoseErrors.of(
-            replace(evidence, bones=None).linearised(whole, block), *sizes, None
-        )
-        for name, pose in poses.items():
-            judged = _sources(setting, name, own, matched[name][block], errors, by_beads)
-            judged[(judged == Source.TRACKED) & rivalled[name][block]] = Source.TWIST_OPEN
-            sources[own, names.index(name)] = judged
-            posed = ~np.isin(judged, (Source.GAP, Source.LOST))
-            values[own[posed], names.index(name)] = pose[block][posed]
-        placed, kinds = (
-            dict(zip(names, np.moveaxis(a[own], 1, 0), strict=True)) for a in (values, sources)
-        )
-        for part, variances in _variances(setting, placed, kinds, errors, floors.twists).items():
-            parts[part][own] = variances
-    bodies = BodyTracks.on(tracks, names, values)
-    angles = joint_angles(specimen, bodies)
-    spread = np.sqrt(parts["noise"] + parts["images"])
-    spread[..., 3:][spread[..., 3:] > np.degrees(WIDEST)] = np.inf
-    spread[np.isnan(angles.values)] = np.inf
-    uncertainty = JointTracks.on(angles, angles.names, spread)
-    scores = np.full(sources.shape, np.nan)
-    for frame, fit in found.items():
-        for name in fit.fit.matches.keys() | fit.failed.keys():
-            scores[setting.row(frame), names.index(name)] = fit.fit.score(name) or fit.failed.get(
-                name, 0.0
-            )
+    bodies, sources, parts = yield from _judging(setting, [*found.values()], rows, evidence, floors)
+    angles, scores = joint_angles(specimen, bodies), _scores(setting, found)
+    uncertainty = uncertainty_of(angles, parts)
+    residuals = marker_residuals(specimen, bodies, tracks)
+    posed = np.isfinite(angles.values[rows][:, chain.columns, 0]).T[chain.link_of]
+    notes = [
+        *status_warnings(bodies, sources),
+        *limit_warnings(chain, np.where(posed, state, np.nan), bodies.frames[rows]),
+        *_misfit_warnings(setting, residuals),
+    ]
+    total = partial(total_of, setting, uncertainty, rows, evidence, parts, floors.basis, play)
     return Tracking(
         bodies=bodies,
         sources=sources,
         angles=with_zero(specimen, replace(angles, warnings=()), zero),
         uncertainty=uncertainty,
-        lazy_budget=LazyBudget(
-            partial(_budget, setting, uncertainty, rows, evidence, parts, floors.basis, play)
-        ),
+        lazy_budget=LazyBudget(total),
         tracks=tracks,
-        residuals=marker_residuals(specimen, bodies, tracks),
+        residuals=residuals,
         noise=scatter.noise if chain.markers else np.nan,
-        warnings=(*_status_warnings(bodies, sources), *angles.warnings),
+        warnings=(*notes, *angles.warnings),
         solved=tuple(link.joint.name for link in chain.links),
         faults=setting.beads.faults,
         scores=scores,
         floors={name: own * [np.degrees(1.0), 1.0] for name, own in floors.sizes.items()},
-        least_sure=_least_sure(frames, sources, scores),
+        least_sure=least_sure(bodies.frames, sources, scores),
     )
+
+
+def _judging(
+    setting: Setting, found: Sequence[Found], rows: Ints, evidence: Evidence, floors: Floors
+) -> Steps[tuple[BodyTracks, Ints, dict[str, Floats]]]:
+    """The poses that stand, their sources (F, S), and the variances (F, J, 6) by part."""
+    specimen, fitter, count = setting.specimen, setting.fitter, len(setting.recording.frames)
+    solved, whole = segment_poses(fitter.chain, evidence.state), whole_chain(fitter.chain)
+    doubted = {name: rivalled(name, found) for name in solved}
+    poses = {name: np.full((count, 4, 4), np.nan) for name in specimen.segments}
+    sources = {n: np.full(count, Source.LOST if n in fitter.models else Source.GAP) for n in poses}
+    parts: dict[str, Floats] = {part: np.zeros((count, len(specimen.jcs), 6)) for part in OWN_PARTS}
+    sizes, unaided = (
+        (np.sqrt(evidence.noise[:, 0]), evidence.straying),
+        replace(evidence, bones=None),
+    )
+    for block in blocks(whole, len(rows)):
+        yield block.start / len(rows), "Estimating the uncertainty"
+        own, matches = rows[block], [each.fit.matches for each in found[block]]
+        errors = PoseErrors.of(evidence.linearised(whole, block), *sizes, fitter.scatters(matches))
+        by_beads = PoseErrors.of(unaided.linearised(whole, block), *sizes, None)
+        for name, pose in solved.items():
+            matched, rival = np.array([name in each for each in matches]), doubted[name][block]
+            sources[name][own] = sources_of(setting, name, own, matched, rival, errors, by_beads)
+            posed = ~np.isin(sources[name][own], (Source.GAP, Source.LOST))
+            poses[name][own[posed]] = pose[block][posed]
+        placed, kinds = {n: poses[n][own] for n in poses}, {n: sources[n][own] for n in poses}
+        for part, variances in variances_of(setting, placed, kinds, errors, floors.twists).items():
+            parts[part][own] = variances
+    bodies = BodyTracks.on(setting.beads.tracks, poses, np.stack([*poses.values()], axis=1))
+    return bodies, np.stack([*sources.values()], axis=1), parts
 
 
 def _unfilmed(setting: Setting, found: Mapping[int, Found]) -> dict[int, Found]:
@@ -159,117 +149,24 @@ def _unfilmed(setting: Setting, found: Mapping[int, Found]) -> dict[int, Found]:
     }
 
 
-def _rivalled(bone: str, found: list[Found], matched: Bools) -> Bools:
-    """The frames (N,) in which a bone has a rival, or had one when last or next put to the test."""
-    rivalled = np.zeros(len(found), bool)
-    for run in runs(matched):
-        tests = [row for row in range(run.start, run.stop) if bone in found[row].open]
-        doubts = [float(found[row].open[bone]) for row in tests]
-        if tests:
-            rivalled[run] = np.interp(np.arange(run.start, run.stop), tests, doubts) > 0
-    return rivalled
+def _scores(setting: Setting, found: Mapping[int, Found]) -> Floats:
+    names = list(setting.specimen.segments)
+    scores = np.full((len(setting.recording.frames), len(names)), np.nan)
+    for frame, own in found.items():
+        for name, score in {**own.failed, **{n: own.fit.score(n) for n in own.fit.matches}}.items():
+            scores[setting.row(frame), names.index(name)] = score
+    return scores
 
 
-def _sources(
-    setting: Setting,
-    bone: str,
-    rows: Ints,
-    matched: Bools,
-    errors: PoseErrors,
-    by_beads: PoseErrors,
-) -> Ints:
-    """Where a segment's pose comes from in some frames (N,), its rivals apart."""
-
-    def settled(own: PoseErrors) -> Bools:
-        return (own.open_count[bone] == 0) & (own.widest_turn(bone) < _VAGUEST)
-
-    modelled, placed = bone in setting.fitter.models, errors.open_count[bone] <= 1
-    choices = {
-        Source.FITTED: setting.beads.posed(bone)[rows],
-        Source.TRACKED: matched & settled(errors),
-        # What its neighbours' images imply is no measure of a bone that its own images contradict.
-        Source.SOLVED: settled(by_beads if modelled else errors),
-        Source.TWIST_OPEN: placed & (matched | (not modelled)),
-    }
-    return np.select([*choices.values()], [*choices], Source.LOST if modelled else Source.GAP)
-
-
-def _variances(
-    setting: Setting,
-    poses: Mapping[str, Floats],
-    sources: Mapping[str, Ints],
-    errors: PoseErrors,
-    floors: Mapping[str, Floats],
-) -> dict[str, Floats]:
-    """By part, the variances (N, J, 6) of all the joints and measures."""
-    specimen, lasting, twists = setting.specimen, {}, {}
-    for name, model in setting.fitter.models.items():
-        about = adjoint(rigid(np.eye(3), model.centre))
-        imaged = np.isin(sources[name], (Source.TRACKED, Source.TWIST_OPEN))[:, None, None]
-        lasting[name] = imaged * (about @ floors[name])
-        twist = _OPEN_TWIST * about[:, :3] @ model.axes[:1].T
-        twists[name] = (sources[name] == Source.TWIST_OPEN)[:, None, None] * twist
-    parts: dict[str, list[Floats]] = {"noise": [], "beads": [], "images": []}
-    for joint in specimen.jcs.values():
-        of = partial(value_variances, specimen, joint, specimen.values(joint, poses))
-        twisted, moves = of(twists, apart=True), moving(joint) | (joint.name in specimen.measures)
-        images = of(errors.images) + of(lasting, apart=True) + twisted
-        scales = np.repeat([setting.fitter.chain.scale, np.degrees(1.0)], 3)
-        images[of(errors.loose) > (0.03 * scales) ** 2] = np.inf
-        images[:, 3:][twisted[:, 3:] > np.degrees(_OPEN_SHARE * _OPEN_TWIST) ** 2] = np.inf
-        for part, own in zip(parts, (of(errors.noise), of(errors.beads), images), strict=True):
-            parts[part].append(np.where(moves, own, 0.0))
-    return {part: np.stack(own, axis=1) for part, own in parts.items()}
-
-
-def _budget(
-    setting: Setting,
-    uncertainty: JointTracks,
-    rows: Ints,
-    evidence: Evidence,
-    own: Mapping[str, Floats],
-    basis: str,
-    play: Play,
-) -> Budget:
-    specimen, chain, noise = setting.specimen, evidence.chain, setting.scatter.least
-    joints = {n: replace(j, play={**j.play, **play.get(n, {})}) for n, j in specimen.joints.items()}
-    chain = chain.with_play(declared_play(specimen), noise, replace(specimen, joints=joints))
-    evidence, bases = replace(evidence, chain=chain), bases_of(chain, setting.scatter, given=False)
-    if any(play.values()):
-        bases["joints"] = bases["joints"].replace(
-            "declared or calibrated", "declared or seen in the images"
-        )
-    if not evidence.chain.markers:
-        bases |= dict.fromkeys(("noise", "beads"), "none: there are no markers")
-    parts = placed_parts(uncertainty, rows, evidence)
-    parts |= {part: np.nan_to_num(variances, posinf=0.0) for part, variances in own.items()}
-    return budget_of(uncertainty, parts, {**bases, "images": basis})
-
-
-def _least_sure(frames: Ints, sources: Ints, scores: Floats) -> tuple[int, ...]:
-    """The middle of each stretch that is lost, then open, longest first; then the poorest match."""
-    ranked = [
-        (source != Source.LOST, run.start - run.stop, int(frames[(run.start + run.stop) // 2]))
-        for source in (Source.LOST, Source.TWIST_OPEN)
-        for own in (sources == source).T
-        for run in runs(own & np.isfinite(scores).any(axis=1))
-    ]
-    tracked = np.where(sources == Source.TRACKED, scores, np.inf)
-    best = np.where(sources == Source.TRACKED, scores, 1e-9).max(axis=0)
-    poorest = int(frames[(tracked / best).min(axis=1).argmin()])
-    return tuple(dict.fromkeys([*(frame for *_, frame in sorted(ranked)), poorest]))
-
-
-def _status_warnings(bodies: BodyTracks, sources: Ints) -> list[str]:
-    texts = {
-        Source.LOST: "{} is lost in {}, and has no pose there. Pose it in one of those frames, "
-        "and track again.",
-        Source.TWIST_OPEN: "The twist of {} is open in {}, so the angles that depend on it are not "
-        "measured there. A bead off its axis, or a tracked bone beyond it, would settle it.",
-    }
+def _misfit_warnings(setting: Setting, residuals: Floats) -> list[str]:
+    """A warning if markers end farther from their beads than their scatter and a pixel explain."""
+    tracks, grain = setting.beads.tracks, min(own.grain for own in setting.fitter.models.values())
+    poor = residuals > np.maximum(_MISFIT * np.sqrt(setting.scatter.variances), grain)
+    if not poor.any():
+        return []
+    worst = tracks.names[np.nanmax(residuals * poor, axis=0, initial=0).argmax()]
     return [
-        text.format(name, in_words(spans_of(bodies.frames, own)))
-        for source, text in texts.items()
-        for name, own in zip(bodies.names, (sources == source).T, strict=True)
-        if own.any()
+        f"The markers miss the tracked bones by up to {np.nanmax(residuals):.2g} "
+        f"{setting.specimen.unit} in {in_words(spans_of(tracks.frames, poor.any(axis=1)))}, "
+        f"'{worst}' most. Check its tracking there, and whether the joints allow that pose."
     ]

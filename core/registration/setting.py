@@ -26,6 +26,7 @@ from ..tracking.marionette.reporting import rows_from
 from ..tracking.marionette.scatter import Scatter, sprung
 from ..tracking.marionette.settings import SolveSettings
 from ..tracking.marionette.terms import segment_poses
+from ..tracking.marionette.warnings import stale_warnings
 from ..units import conversion
 from .beads import Beads, reading_beads
 from .fitter import Fitter, Shot
@@ -134,7 +135,8 @@ def preparing(
 ) -> Steps[Setting]:
     """Check the inputs, solve the markers by themselves, and model each bone that has a start."""
     specimen = specimen.with_freedom(settings.solver.free)
-    specimen = without_calibration(specimen, outdated(specimen))
+    recording.warn(*stale_warnings(stale := outdated(specimen)))
+    specimen = without_calibration(specimen, stale)
     for name in settings.stacks.keys() - specimen.segments.keys():
         raise unknown("segment", name, specimen.segments, "the CT stacks")
     if settings.known:

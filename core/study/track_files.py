@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from ..batch.locking import locked
 from ..batch.records import content_hash
 from ..batch.resuming import Product, Task, recorded_steps
 from ..batch.run import workers_for
-from ..errors import OsteorigError, counted, listing
+from ..errors import OsteorigError, counted, listing, unknown
 from ..files.atomic import PathLike
 from ..files.bodies import read_bodies
 from ..files.names import safe_stem
@@ -33,6 +34,8 @@ from .solving import read_trial
 from .study_report import has_plots
 
 MOST_TRIALS = 10_000
+_COLUMNS = ["trial", "start", "markers", "rate"]
+_COLUMNS += [f"{what}{n}" for n in range(1, 10) for what in ("camera", "image")]
 _DEFAULTS = TrackSettings()
 
 
@@ -113,13 +116,9 @@ def read_xray_trials(
     table, folder = read_text_table(path), Path(path).absolute().parent
     if len(table) > MOST_TRIALS:
         raise OsteorigError(f"{table.source} is over the limit of {MOST_TRIALS:,} trials.")
-    known = re.compile(r"(?i)trial|start|markers|rate|(camera|image)[ _]?\d|")
-    for title in (title for title in table.header if not known.fullmatch(title)):
-        if title.casefold() not in ("note", "notes"):
-            raise OsteorigError(
-                f"{table.source} has a column '{title}'. The columns are trial, camera1, image1, "
-                "camera2, image2, start, markers, rate and notes."
-            )
+    for title in (re.sub(r"[\W_]", "", own.casefold()) for own in table.header):
+        if title not in _COLUMNS and get_close_matches(title, _COLUMNS, cutoff=0.8):
+            raise unknown("column", title, _COLUMNS[:8], table.source)
 
     def files(column: int | None) -> list[Path | None]:
         texts = [""] * len(table) if column is None else table.texts(column)

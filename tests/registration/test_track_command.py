@@ -115,7 +115,7 @@ def test_a_bad_table_of_trials_is_refused(tmp_path, text, words):
 
 def test_a_table_of_trials_needs_no_number(tmp_path):
     (tmp_path / "trials.csv").write_text(
-        "Trial;Camera 1;Image 1;Camera 2;Image 2\nwalk;a.txt;d\\a.tif;b.txt;b.tif\n"
+        'Trial;Camera 1;Image 1;Camera 2;Image 2;Date\nwalk;a.txt;d\\a.tif;b.txt;b.tif;"in\nMay"\n'
     )
     (trial,) = read_xray_trials(tmp_path / "trials.csv", 250)
     assert (trial.name, trial.rate, trial.views[0][1]) == ("walk", 250, tmp_path / "d/a.tif")

@@ -81,7 +81,9 @@ def assess(
     white = min(scatter.white, level.overall) ** 2 / scatter.shares[:, None]
     noise = np.broadcast_to(white * filtered.left + filtered.lost, weights.shape)
     spare = layouts.residual_dof
-    notes += leap_warnings(problem, state) + limit_warnings(problem, state)
+    notes += leap_warnings(problem, state) + limit_warnings(
+        chain, state, problem.tracks.frames[problem.rows]
+    )
     return Assessment(
         problem,
         values,

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...anatomy.calibrated import outdated, without_calibration
 from ...anatomy.specimen import Specimen
-from ...errors import OsteorigError, listing
+from ...errors import OsteorigError
 from ...geometry.arrays import Floats
 from ...geometry.tracks import BodyTracks, JointTracks, MarkerTracks, clocks_differ
 from ...kinematics.angles import gimbal_warnings, ground_warnings, with_zero
@@ -33,7 +33,7 @@ from .problem import Problem
 from .settings import SolveSettings
 from .smoothing import Filtered, filtered_errors
 from .solution import Solution
-from .warnings import flip_warnings, misfit_warnings
+from .warnings import flip_warnings, misfit_warnings, stale_warnings
 
 _DEFAULTS = SolveSettings()
 
@@ -70,11 +70,7 @@ def solve_steps(
         )
     keyed = bool(keys.values)
     warnings = [*tracks.warnings, *collinear_warnings(specimen, tracks.names, keyed=keyed)]
-    if stale:
-        warnings.append(
-            f"The articulated pose of {listing(stale)} has changed since it was calibrated, so it "
-            "turns about its ACSs again. Calibrate again."
-        )
+    warnings += stale_warnings(stale)
     if isinstance(settings.keys, JointTracks) and clocks_differ(settings.keys, tracks):
         warnings.append("The keys' times are not the trial's. They were matched by frame number.")
     problem = Problem.of(specimen, tracks, settings, keys)

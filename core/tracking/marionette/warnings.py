@@ -12,6 +12,7 @@ from ...geometry.transforms import DOFS
 from ...kinematics.spans import in_words, spans_of
 from .ambiguity import Ambiguity
 from .batched_linalg import wrap
+from .chain import Chain
 from .noise import pooled
 from .problem import Problem
 
@@ -59,6 +60,15 @@ def model_warnings(problem: Problem, fitted: float, given: float | None) -> list
     return warnings
 
 
+def stale_warnings(stale: Sequence[str]) -> list[str]:
+    """A warning if the calibration of some joints is out of date."""
+    text = (
+        f"The articulated pose of {listing(stale)} has changed since it was calibrated, so it "
+        "turns about its ACSs again. Calibrate again."
+    )
+    return [text] if stale else []
+
+
 def open_warnings(problem: Problem, sizes: Floats) -> list[str]:
     """Which values the markers leave undetermined, given standard deviations (N, L, 6)."""
     layouts, warnings = problem.frames.layouts, []
@@ -89,15 +99,15 @@ def _values_in_words(problem: Problem, chosen: Bools) -> str:
     return f"{listing(parts)} in {_where(problem, chosen.any(axis=(0, 1)))}" if parts else ""
 
 
-def limit_warnings(problem: Problem, state: Floats) -> list[str]:
-    """Which values rest on one of their limits."""
-    chain, warnings = problem.chain, []
+def limit_warnings(chain: Chain, state: Floats, frames: Ints) -> list[str]:
+    """Which values rest on one of their limits, in the frames (N,) of a state."""
+    warnings = []
     resting = (state <= chain.lower + 1e-9) | (state >= chain.upper - 1e-9)
     for row in np.flatnonzero(resting.any(axis=1)):
         joint, dof = chain.links[chain.link_of[row]].joint, DOFS[chain.dof_of[row]]
         if dof in joint.limits:
             warnings.append(
-                f"{joint.name} {dof} rests on its limit in {_where(problem, resting[row])}. There "
+                f"{joint.name} {dof} rests on its limit in {_among(frames, resting[row])}. There "
                 "it shows the limit, not a measurement. Widen the limit if the animal can pass it."
             )
     return warnings
@@ -165,6 +175,11 @@ def leap_warnings(problem: Problem, state: Floats) -> list[str]:
 
 def _where(problem: Problem, chosen: Bools, most: int = 4) -> str:
     """Some of the tracked frames (N,) in words, with up to `most` runs of them."""
+    return _among(problem.tracks.frames[problem.rows], chosen, most)
+
+
+def _among(frames: Ints, chosen: Bools, most: int = 4) -> str:
     if chosen.all():
         return "the whole trial"
-    return in_words(spans_of(problem.tracks.frames, problem.spread(chosen, False)), most)
+    every = np.arange(frames[0], frames[-1] + 1)
+    return in_words(spans_of(every, np.isin(every, frames[chosen])), most)

@@ -1,0 +1,85 @@
+"""Whether each pose is measured, has its twist open or is lost, and where to look first."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..geometry.arrays import Bools, Floats, Ints
+from ..geometry.runs import runs
+from ..geometry.tracks import BodyTracks
+from ..kinematics.spans import in_words, spans_of
+from ..kinematics.trial import Source
+from .deviations import PoseErrors
+from .setting import Setting
+from .snapping import Found
+
+_VAGUEST = np.radians(10.0)  # The SD of a turn that still counts as measured.
+
+
+def rivalled(bone: str, found: Sequence[Found]) -> Bools:
+    """The frames (N,) in which a bone has a rival, or had one when last or next put to the test."""
+    doubted = np.zeros(len(found), bool)
+    for run in runs(np.array([bone in own.fit.matches for own in found])):
+        if tests := [row for row in range(run.start, run.stop) if bone in found[row].open]:
+            doubts = [float(found[row].open[bone]) for row in tests]
+            doubted[run] = np.interp(np.arange(run.start, run.stop), tests, doubts) > 0
+    return doubted
+
+
+def sources_of(
+    setting: Setting,
+    bone: str,
+    rows: Ints,
+    matched: Bools,
+    doubted: Bools,
+    errors: PoseErrors,
+    by_beads: PoseErrors,
+) -> Ints:
+    """Where a segment's pose comes from in some frames (N,).
+
+    `errors` are those of the whole fit, and `by_beads` those of a fit without the images.
+    """
+
+    def settled(own: PoseErrors) -> Bools:
+        return (own.open_count[bone] == 0) & (own.widest_turn(bone) < _VAGUEST)
+
+    modelled, placed = bone in setting.fitter.models, errors.open_count[bone] <= 1
+    choices = {
+        Source.FITTED: setting.beads.posed(bone)[rows],
+        Source.TRACKED: matched & ~doubted & settled(errors),
+        # What its neighbours' images imply is no measure of a bone that its own images contradict.
+        Source.SOLVED: settled(by_beads if modelled else errors),
+        Source.TWIST_OPEN: placed & (matched | (not modelled)),
+    }
+    return np.select([*choices.values()], [*choices], Source.LOST if modelled else Source.GAP)
+
+
+def least_sure(frames: Ints, sources: Ints, scores: Floats) -> tuple[int, ...]:
+    """The middle of each stretch that is lost, then open, longest first; then the poorest match."""
+    ranked = [
+        (source != Source.LOST, run.start - run.stop, int(frames[(run.start + run.stop) // 2]))
+        for source in (Source.LOST, Source.TWIST_OPEN)
+        for own in (sources == source).T
+        for run in runs(own & np.isfinite(scores).any(axis=1))
+    ]
+    tracked = np.where(sources == Source.TRACKED, scores, np.inf)
+    best = np.where(sources == Source.TRACKED, scores, 1e-9).max(axis=0)
+    poorest = int(frames[(tracked / best).min(axis=1).argmin()])
+    return tuple(dict.fromkeys([*(frame for *_, frame in sorted(ranked)), poorest]))
+
+
+def status_warnings(bodies: BodyTracks, sources: Ints) -> list[str]:
+    texts = {
+        Source.LOST: "{} is lost in {}, and has no pose there. Pose it in one of those frames, "
+        "and track again.",
+        Source.TWIST_OPEN: "The twist of {} is open in {}, so the angles that depend on it are not "
+        "measured there. A bead off its axis, or a tracked bone beyond it, would settle it.",
+    }
+    return [
+        text.format(name, in_words(spans_of(bodies.frames, own)))
+        for source, text in texts.items()
+        for name, own in zip(bodies.names, (sources == source).T, strict=True)
+        if own.any()
+    ]
