@@ -45,6 +45,7 @@ from ..rig.curves import load_arrays
 from ..rig.handle import Rig, find_rig
 from ..rig.keys import is_drawn, show_gaps, sources_in
 from ..rig.markers import read_tracks
+from ..rig.meshes import moved_by_hand
 from ..rig.readback import reading_motion
 from ..rig.trials import visit, visiting
 from . import budget
@@ -52,7 +53,7 @@ from .solving import NO_RATE, is_outdated, markers_changed, refresh_estimates
 from .warnings import scene_warnings, stray_warnings
 
 OUTDATED = "The specimen or the solver's settings have changed since the last solve. Solve again."
-RETRACK = "The specimen, the markers or the settings have changed since. Track again."
+RETRACK = "The specimen, the markers, the images or the settings have changed since. Track again."
 NO_TOTAL = "This trial was solved without a total uncertainty. Solve again to have it."
 _MENDED = "Markers have been edited since the last solve. Solve again."
 _LIVE = (
@@ -242,9 +243,14 @@ def reading_trial(
         notes = [*edits, *stale, *notes]
     angles = with_zero(specimen, replace(angles, warnings=tuple(notes)), zero)
     earlier = *trial.notes.splitlines(), *trial.warnings.splitlines()
+    sources = sources_in(rig, bodies)
+    for column, joint in enumerate(specimen.joints.values() if trial.tracked else ()):
+        # A mesh that was moved off its bone has no key to show for it.
+        if joint.child in moved_by_hand(rig):
+            sources[edited[:, column], bodies.names.index(joint.child)] = Source.KEYED
     read = Trial(
         bodies=bodies,
-        sources=sources_in(rig, bodies),
+        sources=sources,
         angles=angles,
         uncertainty=uncertainty if is_fitted else None,
         tracks=tracks,

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,8 @@ from ..rig.readback import reading_poses
 from ..rig.state import OSTEORIG_PG_trial
 from ..rig.trials import visit, visiting
 from ..scene.bones import bones_in_scene
+from ..scene.cameras import calibrations, images_of, xray_cameras
+from ..scene.folders import lab_scale, state
 from . import rigid
 from .budget import store_budget
 from .rigid import NO_RATE
@@ -226,7 +229,23 @@ def _digest(collection: Collection, trial: OSTEORIG_PG_trial) -> str:
     filtering = trial.cutoff and (trial.cutoff, trial.rate)
     inputs = (collection.osteorig.document, tracks, trial.noise, filtering, trial.drop_faults)
     rest = rigid.pose_digest(collection, trial) if trial.method == "bodies" else ""
+    rest += _filming(collection, trial) if trial.tracked else ""
     return hashlib.sha256((repr(inputs) + rest).encode()).hexdigest()[:16]
+
+
+def _filming(collection: Collection, trial: OSTEORIG_PG_trial) -> str:
+    """All that a tracked trial's images and its bones' models depend on."""
+    trials = collection.osteorig_rig
+    views = [(view.calibration, view.screen) for view in trial.views]
+    if trial == trials.trials[trials.index]:
+        views = list(zip(calibrations(), map(images_of, xray_cameras()), strict=True))
+    shown = [
+        (calibration, PureWindowsPath(screen.data.filepath).name, screen.image_user.frame_start)
+        for calibration, screen in views
+        if screen and screen.data
+    ]
+    stacks = [segment.stack for segment in collection.osteorig.segments]
+    return repr((sorted(shown), stacks, lab_scale(), state().binning))
 
 
 def _marker_digest(rig: Rig) -> str:

@@ -29,8 +29,14 @@ from ..scene.members import members
 from ..scene.properties import to_text
 from ..scene.store import segment_of
 from ..trials.solving import known_tracks, marker_settings
+from .videos import TWO_CAMERAS, filming
 
 SOLVE_FIRST = "The live rig is on screen. Press Solve in the Trials step first."
+
+
+def images_blocker(rig: Rig | None) -> str:
+    """Why no bone can be matched to the images now; empty if one can."""
+    return TWO_CAMERAS if len(filming()) < 2 else SOLVE_FIRST * bool(rig and rig.trial.live)
 
 
 def has_shape(rig: Rig, segment: str) -> bool:
@@ -43,9 +49,10 @@ def key_frames(rig: Rig) -> dict[str, list[int]]:
     record, frames = record_of(rig.action), dict[str, set[int]]()
     keyed = [(j, f) for j in rig.specimen.joints.values() for f, _ in hand_keys(rig, j, record)]
     for limb in limbs.engaged(rig):
-        keyed += [(joint, limbs.control_frames(rig, limb)) for joint in limb.joints]
-    for joint, own in keyed:
-        frames.setdefault(joint.child, set()).update(np.rint(own).astype(int).tolist())
+        own = (j for j in limb.joints if baked_sources(rig).get(j.child) != Source.IMPORTED)
+        keyed += [(joint, limbs.control_frames(rig, limb)) for joint in own]
+    for joint, times in keyed:
+        frames.setdefault(joint.child, set()).update(np.rint(times).astype(int).tolist())
     return {name: sorted(own) for name, own in frames.items() if own and has_shape(rig, name)}
 
 

@@ -1,9 +1,11 @@
 """The buttons of automatic rotoscoping."""
 
+import numpy as np
 from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty, StringProperty
 
 from ...core.anatomy.labels import title_of
 from ...core.errors import counted, listing
+from ...core.kinematics.trial import Source
 from ...core.progress import Steps
 from ...core.registration.bias import PRECISION_ONLY
 from ...core.units import stated
@@ -14,18 +16,12 @@ from ..common.types import Context
 from ..rig.build import rig_of
 from ..rig.handle import find_rig
 from ..scene import store
-from .inputs import SOLVE_FIRST, key_frames, use_ct_stack
+from .inputs import images_blocker, use_ct_stack
 from .snapping import adopt_meshes, loose_meshes, selected_bones, snapping
 from .status import least_sure
-from .tracking import NO_KEY, tracking, waiting_trials
-from .videos import TWO_CAMERAS, filming
+from .tracking import track_blocker, tracking, waiting_trials
 
 NO_BONE = "Click a bone, and put it roughly over its shadow in both views."
-
-
-def _images_blocker(context: Context) -> str:
-    rig = find_rig(store.active(context))
-    return TWO_CAMERAS if len(filming()) < 2 else SOLVE_FIRST * bool(rig and rig.trial.live)
 
 
 class OSTEORIG_OT_snap_to_xrays(LongOperator):
@@ -38,7 +34,8 @@ class OSTEORIG_OT_snap_to_xrays(LongOperator):
     @classmethod
     def blocker(cls, context: Context) -> str:
         chosen = selected_bones(context) or loose_meshes(context)
-        return _images_blocker(context) or NO_BONE * (not chosen or context.mode == "EDIT_MESH")
+        reason = images_blocker(find_rig(store.active(context)))
+        return reason or NO_BONE * (not chosen or context.mode == "EDIT_MESH")
 
     def steps(self, context: Context) -> Steps[str]:
         adopt_meshes(loose_meshes(context))
@@ -65,8 +62,7 @@ class OSTEORIG_OT_track_xrays(LongOperator):
 
     @classmethod
     def blocker(cls, context: Context) -> str:
-        rig = find_rig(store.active(context))
-        return _images_blocker(context) or NO_KEY * (not (rig and key_frames(rig)))
+        return track_blocker(find_rig(store.active(context)))
 
     def steps(self, context: Context) -> Steps[str]:
         collection = store.active(context)
@@ -75,8 +71,16 @@ class OSTEORIG_OT_track_xrays(LongOperator):
         self.warn(failures)
         if self.every:
             return f"Tracked {counted(len(results), 'trial')}."
-        self.warn([note for note in results[0].warnings if note != PRECISION_ONLY][:1])
-        return f"Tracked {counted(len(results[0].bodies.frames), 'frame')}. Look at the worst."
+        (result,) = results
+        counts = (
+            np.sum((result.sources == own).any(axis=1)) for own in (Source.LOST, Source.TWIST_OPEN)
+        )
+        text = "Tracked {}: a bone is lost in {}, and a twist is open in {}.".format(
+            counted(len(result.sources), "frame"), *counts
+        )
+        if notes := [note for note in result.warnings if note != PRECISION_ONLY]:
+            self.warn([f"{text} See {counted(len(notes), 'warning')} under Snap and Track."])
+        return f"{text} Look at the worst frame."
 
 
 class OSTEORIG_OT_go_to_least_sure(Operator):

@@ -11,6 +11,8 @@ from ...core.kinematics.trial import Source
 from ..common.panels import Panel, button, faint, notes, paragraph
 from ..common.types import Context, UILayout
 from ..rig.handle import Rig, find_rig
+from ..rig.meshes import moved_by_hand
+from ..rig.operators import OSTEORIG_OT_put_back
 from ..scene import store
 from ..scene.cameras import xray_cameras
 from ..scene.folders import state
@@ -48,7 +50,10 @@ class OSTEORIG_PT_tracking(Panel):
         if rig and len(waiting_trials(rig)) > 1:
             row.operator(track.bl_idname, text="Track All").every = True
         layout.prop(state(), "outlines")
-        if rig and tracked:
+        if rig and moved_by_hand(rig):
+            faint(layout, track.blocker(context))
+            button(layout, OSTEORIG_OT_put_back)
+        elif rig and tracked:
             _draw_result(layout, rig)
         elif rig and not track.blocker(context):
             keyed = key_frames(rig)

@@ -8,6 +8,7 @@ from ...core.geometry.arrays import Ints
 from ...core.kinematics.trial import STATUS_COLOURS, Source
 from ..rig.handle import Rig
 from ..rig.keys import tracked_sources
+from ..rig.meshes import moved_by_hand
 
 COLOURS = {
     word: tuple(own / 255 for own in bytes.fromhex(colour[1:]))
@@ -17,14 +18,21 @@ COLOURS = {
 
 def matched_sources(rig: Rig) -> dict[str, Ints]:
     """The `Source` (F,) of each bone that was sought in the images, with later edits marked."""
-    sources = tracked_sources(rig, rig.frames)
-    return {name: own for name, own in sources.items() if (own >= Source.TRACKED).any()}
+    sources, moved = tracked_sources(rig, rig.frames), moved_by_hand(rig)
+    return {
+        name: np.where((name in moved) & (own != Source.LOST), Source.KEYED, own)
+        for name, own in sources.items()
+        if (own >= Source.TRACKED).any()
+    }
 
 
 def status_now(rig: Rig) -> dict[str, str]:
     """Those bones' status in the current frame."""
-    sources = tracked_sources(rig, np.array([rig.frame]))
-    return {name: Source(sources[name][0]).status for name in matched_sources(rig)}
+    row = rig.frame - rig.trial.first
+    return {
+        name: Source(own[row] if 0 <= row < len(own) else Source.LOST).status
+        for name, own in matched_sources(rig).items()
+    }
 
 
 def least_sure(rig: Rig) -> list[int]:

@@ -53,7 +53,10 @@ def draw() -> None:
                 shader.bind()
                 shader.uniform_float("color", (*colour, 1.0))
                 batch_for_shader(shader, "TRIS", {"pos": corners}).draw(shader)
-        start = region.view2d.view_to_region(rig.trial.first, 0, clip=False)[0]
+        start, end = (
+            region.view2d.view_to_region(f, 0, clip=False)[0] for f in rig.frames[[0, -1]]
+        )
+        start = start if end - start > 5 * blf.dimensions(0, title)[0] else end + 8 * scale
         blf.color(0, 1.0, 1.0, 1.0, 1.0)
         blf.position(0, max(start, 0) + 4 * scale, low + 2 * scale, 0)
         blf.draw(0, title)

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.errors import OsteorigError
+from ...core.errors import OsteorigError, listing
 from ...core.kinematics.trial import Source
 from ...core.progress import Steps, result_of, share_of
 from ...core.registration.result import Tracking
@@ -19,11 +19,12 @@ from ..rig.build import rig_of
 from ..rig.handle import Rig
 from ..rig.keys import bake, store_sources
 from ..rig.markers import show_markers
+from ..rig.meshes import moved_by_hand
 from ..rig.trials import BY_HAND, add_trial, check_frames, set_timeline, visit, visiting
 from ..scene.cameras import show_views
 from ..trials.solving import keep_solution
-from .inputs import key_frames, markers_in_use, reading_settings, reading_start
-from .videos import TWO_CAMERAS, filming, scene_videos
+from .inputs import images_blocker, key_frames, markers_in_use, reading_settings, reading_start
+from .videos import scene_videos
 
 NO_KEY = "Pose a bone over its shadow in one frame, and press Snap to X-rays."
 _COPIED = ("noise", "cutoff", "drop_faults", "source", "scale", "flipped")
@@ -36,6 +37,18 @@ def track_trial(collection: Collection) -> Tracking:
     The result becomes a new trial, which is then on screen. A tracked trial is tracked anew.
     """
     return result_of(tracking(collection))[0][0]
+
+
+def track_blocker(rig: Rig | None) -> str:
+    """Why the trial on screen cannot be tracked; empty if it can."""
+    if reason := images_blocker(rig):
+        return reason
+    if rig and (moved := moved_by_hand(rig)):
+        return (
+            f"{listing(moved, 3)} was moved, but not keyed. Press Snap to X-rays to key it here, "
+            "or Put Back."
+        )
+    return "" if rig and key_frames(rig) else NO_KEY
 
 
 def waiting_trials(rig: Rig) -> list[int]:
@@ -73,10 +86,8 @@ def tracking(
 
 
 def _tracking(rig: Rig) -> Steps[Tracking]:
-    if len(filming()) < 2:
-        raise OsteorigError(TWO_CAMERAS)
-    if not key_frames(rig):
-        raise OsteorigError(NO_KEY)
+    if reason := track_blocker(rig):
+        raise OsteorigError(reason)
     start = yield from share_of(reading_start(rig), 0.0, 0.0)
     bones = [name for name in start.names if np.isfinite(start[name]).any()]
     settings = yield from share_of(reading_settings(rig, bones), 0.0, 0.0)

@@ -18,6 +18,10 @@ MOST_VOXELS = 200_000_000
 def read_image(path: PathLike) -> NDArray[np.number]:
     """An image's grey levels (H, W), top row first. Those of more than 8 bits are kept."""
     with _opened(Path(path)) as image:
+        if getattr(image, "n_frames", 1) > 1:
+            raise OsteorigError(
+                f"{Path(path).name} has several pages. Save one file for each frame."
+            )
         return _grey(image)
 
 

@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ..anatomy.specimen import Specimen
-from ..geometry.arrays import Bools, Floats
+from ..geometry.arrays import Bools, Floats, Ints
 from ..geometry.tracks import BodyTracks, MarkerTracks
 from ..kinematics.gaps import on_frames
 from ..progress import Steps, share_of
-from ..tracking.marionette.chain import Chain
+from ..tracking.marionette.chain import Chain, joints_above
 from ..tracking.marionette.faults import Fault
 from ..tracking.marionette.inputs import is_line, relative_weights, sighted, usable_tracks
 from ..tracking.marionette.noise import Distances
 from ..tracking.marionette.scatter import Scatter, scatter_of
 from ..tracking.marionette.settings import SolveSettings
+from ..tracking.marionette.solution import Solution
 from ..tracking.marionette.solve import solve_steps
 from .video import Recording
+
+_WIDE = 3.0  # degrees
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +33,7 @@ class Beads:
         bodies: The poses that they give by themselves.
         raw: Their positions (F, M, 3) before any filter, in all of their own frames.
         posing: By segment, the frames (F,) in which three of its own beads pose it.
+        two_ways: By segment, the frames (F,) in which they fit another pose of it as well.
     """
 
     tracks: MarkerTracks
@@ -37,6 +41,7 @@ class Beads:
     raw: Floats
     posing: dict[str, Bools]
     faults: tuple[Fault, ...] = ()
+    two_ways: Mapping[str, Bools] = field(default_factory=dict)
 
     def posed(self, segment: str) -> Bools:
         """The frames (F,) in which a segment's own beads pose it."""
@@ -67,7 +72,10 @@ def reading_beads(
     frames, faults = recording.frames, tuple[Fault, ...]()
     none = MarkerTracks((), np.empty((len(frames), 0, 3)), frames, recording.rate, specimen.unit)
     bodies = BodyTracks.on(none, (), np.empty((len(frames), 0, 4, 4)))
+    two_ways: dict[str, Bools] = {}
     if markers is None:
+        if settings.cutoff:
+            recording.warn("Nothing is filtered: the cutoff is for markers, and there are none.")
         return Beads(none, bodies, none.values, {})
     tracks = raw = usable_tracks(
         specimen, replace(markers, rate=recording.rate or markers.rate), settings
@@ -86,6 +94,7 @@ def reading_beads(
         recording.warn(*(fault.message(specimen.unit) for fault in solved.faults))
         poses = on_frames(solved.bodies.values, first, frames)
         bodies, faults = BodyTracks.on(none, solved.bodies.names, poses), solved.faults
+        two_ways = _two_ways(specimen, solved, frames)
         tracks, raw = solved.tracks, raw.only(solved.tracks.names)
     recording.warn(*raw.warnings, *tracks.warnings)
     if len(frames) > 1 and len(np.setdiff1d(tracks.frames, frames)):
@@ -94,7 +103,20 @@ def reading_beads(
         )
     tracks = replace(tracks, frames=frames, values=on_frames(tracks.values, first, frames))
     posing = {name: _posing(own.markers, tracks) for name, own in specimen.segments.items()}
-    return Beads(tracks, bodies, raw.values, posing, faults)
+    return Beads(tracks, bodies, raw.values, posing, faults, two_ways)
+
+
+def _two_ways(specimen: Specimen, solved: Solution, frames: Ints) -> dict[str, Bools]:
+    """The frames (F,) in which each segment hangs on a joint that a rival solution would turn."""
+    if not solved.ambiguous or not (total := solved.total_uncertainty):
+        return {}
+    rivalled = np.any([(frames >= a) & (frames <= b) for a, b in solved.ambiguous], axis=0)
+    wide = on_frames(total.values[..., 3:].max(axis=2), int(total.frames[0]), frames) > _WIDE
+    return {
+        name: rivalled
+        & wide[:, [*map(total.names.index, joints_above(specimen, [name]))]].any(axis=1)
+        for name in specimen.segments
+    }
 
 
 def _posing(beads: Mapping[str, Floats], tracks: MarkerTracks) -> Bools:

@@ -10,6 +10,7 @@ from ..errors import OsteorigError, listing
 from ..geometry.arrays import Floats
 from ..geometry.transforms import apply
 from ..progress import Steps
+from .filters import clear_around
 from .fitter import COARSE, MIDDLE, Fit, Fitter, Shot
 from .radiograph import Radiograph
 from .rivals import RIVAL, SURE, challenge
@@ -30,6 +31,8 @@ def not_found(fitter: Fitter, shot: Shot, found: Found, bone: str, rough: Floats
     if metal := metal_warning(fitter, shot, {bone: rough}):
         return f"{opening}. {metal}"
     score = found.failed.get(bone, 0.0)
+    if not score:
+        return f"{opening}: there the images are black or burnt out. Key another frame."
     why = (
         f"it scores {max(score, 0):.2f}, and needs {LEAST_SCORE}"
         if score < LEAST_SCORE
@@ -37,7 +40,8 @@ def not_found(fitter: Fitter, shot: Shot, found: Found, bone: str, rough: Floats
     )
     return (
         f"{opening}: {why}. Pose it closer in both views, in a frame where it shows clearly. Check "
-        "that the images are undistorted, and the mesh is of this bone."
+        "that the images are undistorted, that the mesh is of this bone, and that its joints and "
+        "beads allow the pose."
     )
 
 
@@ -93,6 +97,9 @@ def _has_metal(image: Radiograph, fitter: Fitter, bone: str, pose: Floats) -> bo
     x, y = (image.camera.project(places[image.camera.sees(places)]) / step).astype(int).T
     near = np.zeros(np.add(light.shape, 1), bool)
     near[y, x] = True
+    beads = [*fitter.chain.specimen.segments[bone].markers.values()]
+    beads_at = image.camera.project(apply(fitter.of_mesh(bone, pose), np.reshape(beads, (-1, 3))))
+    clear_around(near, beads_at / step, _LONGEST_BEAD / 2 + 2)
     edges, _ = ndimage.label(steep & ndimage.maximum_filter(near[:-1, :-1], 5))
     spans = (own.stop - own.start for box in ndimage.find_objects(edges) for own in box or ())
     return max(spans, default=0) > _LONGEST_BEAD

@@ -25,17 +25,23 @@ _FRAMES = 3
 _MOST_STEPS = 8
 _LATE_FRAMES, _SLOWEST = 2, 0.5  # The second is in the finest working pixels a frame.
 # Rises and falls, as shares of a score.
-_RISE, _RISE_IN_STEP, _RISE_ON_BEADS, _RISE_OF_A_BONE = 0.015, 0.01, 0.08, 0.06
+_RISE, _RISE_ON_BEADS, _RISE_OF_A_BONE = 0.015, 0.08, 0.06
 _HOPE, _WORST_FALL = 0.02, 0.03
 _SHIFTS = (2, 4, 8, 16)  # In the finest working pixels.
 
 
 @dataclass(frozen=True, eq=False)
 class Doubt:
-    """A warning, and by bone the turn in radians and the shift (2,) that heeding it would bring."""
+    """A warning, and what heeding it would bring.
+
+    Attributes:
+        changes: By bone, the turn in radians and the shift (2,).
+        gain: The rise of the scores, as a share.
+    """
 
     warning: str
     changes: Mapping[str, Floats]
+    gain: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,12 +61,13 @@ class Checked:
 
 def checking(setting: Setting, found: Mapping[int, Found]) -> Steps[Checked]:
     """Look for a camera that is late or shifted, and for joints that hold bones off the images."""
-    most = max(len(own.fit.matches) for own in found.values())
+    most = max((len(own.fit.matches) for own in found.values()), default=0)
     fits = {f: own.fit for f, own in sorted(found.items()) if 2 * len(own.fit.matches) > most}
     frames = [[*fits][row] for row in sample_rows(len(fits), _FRAMES)]
     usual = [(shot, fits[shot.frame]) for shot in filter(None, map(setting.shot, frames))]
-    doubt = yield from _late(setting, fits)
-    doubt = doubt or (yield from _shifted(setting.fitter, usual))
+    # In steady motion a late camera and a shifted one look alike.
+    doubts = (yield from _late(setting, fits)), (yield from _shifted(setting.fitter, usual))
+    doubt = max(filter(None, doubts), key=lambda own: own.gain, default=None)
     jointed = yield from _jointed(setting, usual)
     coarser = yield from _refitted(setting.fitter, usual)
     unsettled = _twists([fit for _, fit in usual], coarser)
@@ -90,14 +97,15 @@ def _late(setting: Setting, fits: Mapping[int, Fit]) -> Steps[Doubt | None]:
             if len(pairs) == 1:
                 break
         by = max(pairs, key=gains.__getitem__)
-        if gains[by] > (_RISE_ON_BEADS if moved is views else _RISE_IN_STEP):
+        if gains[by] > (_RISE_ON_BEADS if moved is views else _RISE):
             before, after = ([fit for _, fit in pairs[own]] for own in (0, by))
             return Doubt(
                 f"The images of {whose} to be one frame {'late' if by > 0 else 'early'} against "
                 f"{'the markers' if moved is views else names[0]}: the bones match better with "
                 f"the {'next' if by > 0 else 'previous'} ones. Check how they are numbered, or "
-                "their First Frame, and track again.",
+                "their First Frame, and track again. A camera that was bumped can look the same.",
                 _changes(before, after),
+                gains[by],
             )
     return None
 
@@ -149,30 +157,34 @@ def _shifted(fitter: Fitter, usual: Sequence[tuple[Shot, Fit]]) -> Steps[Doubt |
         min(m.step for m in fitter.models.values()),
     )
     place = np.mean([pose[:3, 3] for pose, _ in usual[0][1].matches.values()], axis=0)
-    best = first = yield from _refitted(fitter, usual)
+    first = yield from _refitted(fitter, usual)
     for view, camera in list(enumerate(cameras))[1:]:
-        up = _across(cameras[0], camera, place)
-        way, shift = normalised(camera.rotation[:2] @ up) * step, 0
+        way = normalised(camera.rotation[:2] @ _across(cameras[0], camera, place)) * step
+        best, rising = first, dict[int, list[tuple[Shot, Fit]]]()
         for sign in (1, -1):
-            for size in _SHIFTS if not shift else ():
+            for size in () if rising else _SHIFTS:
                 lens = camera.intrinsics.copy()
                 lens[:2, 2] += sign * size * way
-                moved = replace(camera, intrinsics=lens)
-                pairs = [
-                    (shot.through(view, moved), fit)
-                    for (shot, _), fit in zip(usual, best, strict=True)
-                ]
-                tried = yield from _refitted(fitter, pairs)
+                shots = [shot.through(view, replace(camera, intrinsics=lens)) for shot, _ in usual]
+                tried = yield from _refitted(fitter, zip(shots, best, strict=True))
                 if _mean(tried) <= _mean(best):
                     break
-                best, shift = tried, size * step
-        if _mean(best) > (1 + _RISE) * _mean(first):
-            return Doubt(
-                f"The cameras '{cameras[0].name}' and '{camera.name}' disagree: the bones match "
-                f"better with one of them shifted by about {shift} pixels. A camera may have been "
-                "bumped since it was calibrated, or its images cropped or not undistorted.",
-                _changes(first, best),
-            )
+                best, rising[size * step] = tried, list(zip(shots, tried, strict=True))
+        if _mean(best) <= (1 + _RISE) * _mean(first):
+            continue
+        # A coarse image mixes a bone with its neighbours, which can pass for a small shift.
+        before = yield from _refitted(fitter, usual, (FINE,))
+        for shift in [*rising][:-3:-1]:
+            after = yield from _refitted(fitter, rising[shift], (FINE,))
+            if (gain := _mean(after) / _mean(before) - 1) > _RISE:
+                return Doubt(
+                    f"The cameras '{cameras[0].name}' and '{camera.name}' disagree: the bones "
+                    f"match better with one of them shifted by about {shift} pixels. A camera may "
+                    "have been bumped since it was calibrated, or its images cropped or not "
+                    "undistorted.",
+                    _changes(before, after),
+                    gain,
+                )
     return None
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..geometry.arrays import Floats
-from .filters import Pixels, local_mean
+from .filters import Pixels, clear_around, local_mean
 from .radiograph import Radiograph
 from .shadow import Shadow
 
@@ -63,7 +63,7 @@ def compare(
             shared.of(whole, window)[:] += shared.of(other.slopes, other.window)
     prepared = image.slopes(step, window)
     slopes, usable = prepared[:2], prepared[2].copy()
-    _mask(usable, (beads + 0.5) / step - 0.5 - [window.left, window.top])
+    clear_around(usable, (beads + 0.5) / step - 0.5 - [window.left, window.top], _BEAD)
     energy = _dot(own, own)
     usual = _dot(energy.ravel(), energy.ravel()) / (energy.sum() + _TINY)
     near = local_mean(energy, 3) > _FAINT * usual
@@ -93,10 +93,3 @@ def compare(
 
 def _dot(first: Pixels, second: Pixels) -> Pixels:
     return np.einsum("i...,i...->...", first, second)
-
-
-def _mask(usable: Pixels, places: Floats) -> None:
-    """Clear a small square around each place (M, 2)."""
-    low, high = (np.maximum(np.ceil(places + reach), 0).astype(int) for reach in (-_BEAD, _BEAD))
-    for (left, top), (right, bottom) in zip(low, high, strict=True):
-        usable[top:bottom, left:right] = 0

@@ -44,31 +44,23 @@ class PoseErrors:
     open_count: Mapping[str, Ints]
 
     @classmethod
-    def of(
-        cls, fit: Linearised, noise: Floats, straying: Floats, scatters: Floats | None
-    ) -> PoseErrors:
-        """The errors for the markers' SDs (M,) and the bone terms' covariances (N, K, 6, 6)."""
+    def of(cls, fit: Linearised, noise: Floats, straying: Floats, scatters: Floats) -> PoseErrors:
+        """The errors for the markers' SDs (M,), and for one SD (N, K, 6, 6) of any bone terms."""
         whole, count = fit.whole, len(fit.gain)
-        links = np.arange(len(whole.links))
-        moves = bone_twists(whole, fit.posed, links, np.eye(4))
-        images = np.zeros((count, whole.size, 0))
-        if scatters is not None:
-            values, vectors = np.linalg.eigh(scatters)
-            roots = IMAGE_FACTOR * vectors * np.sqrt(np.maximum(values, 0.0))[..., None, :]
-            gains = fit.bone_gain.reshape(count, whole.size, -1, 6)
-            images = np.einsum("nqki,nkij->nqkj", gains, roots).reshape(count, whole.size, -1)
-        sizes = np.linalg.svd(moves @ fit.root[:, None], compute_uv=False)
+        moves = bone_twists(whole, fit.posed, np.arange(len(whole.links)), np.eye(4))
+        gains = fit.bone_gain.reshape(count, whole.size, -1, 6)
+        images = np.einsum("nqki,nkij->nqkj", gains, IMAGE_FACTOR * scatters[:, : gains.shape[2]])
         causes = (
-            fit.gain * np.repeat(noise, 3) / whole.scale,
-            fit.gain * np.repeat(straying, 3) / whole.scale,
-            images,
+            *(fit.gain * np.repeat(sizes, 3) / whole.scale for sizes in (noise, straying)),
+            images.reshape(count, whole.size, -1),
             fit.root * np.sqrt(RIDGE),
         )
-        counts = dict(
-            zip(_children(whole), (sizes * np.sqrt(RIDGE) > OPEN).sum(axis=2).T, strict=True)
+        sizes = np.linalg.svd(moves @ causes[-1][:, None], compute_uv=False)
+        counts = dict(zip(_children(whole), (sizes > OPEN).sum(axis=2).T, strict=True))
+        by_noise, by_beads, by_images, loose = (
+            _in_meshes(whole, moves @ c[:, None]) for c in causes
         )
-        first, second, third, fourth = (_in_meshes(whole, moves @ own[:, None]) for own in causes)
-        return cls(first, second, third, fourth, counts)
+        return cls(by_noise, by_beads, by_images, loose, counts)
 
     def widest_turn(self, segment: str) -> Floats:
         """The SD (N,) in radians of a segment's least certain turn, from noise and the images."""

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from ..geometry.arrays import Floats
 
 Pixels = NDArray[np.float32]
 FLESH = 11
@@ -53,3 +55,10 @@ def local_mean(images: Pixels, width: int) -> Pixels:
     from scipy.ndimage import uniform_filter
 
     return uniform_filter(images, (0,) * (images.ndim - 2) + (width, width), mode="constant")
+
+
+def clear_around(image: NDArray[Any], places: Floats, reach: float) -> None:
+    """Set a square around each of some places (M, 2) to 0."""
+    low, high = (np.maximum(np.ceil(places + own), 0).astype(int) for own in (-reach, reach))
+    for (left, top), (right, bottom) in zip(low, high, strict=True):
+        image[top:bottom, left:right] = 0

@@ -207,10 +207,9 @@ class Fitter:
         return self._terms(anchors, rows, (inverse @ pulls[..., None])[..., 0])
 
     def scatters(self, frames: Sequence[Mapping[str, tuple[Floats, Match]]]) -> Floats:
-        """The covariance (N, K, 6, 6) of what the `terms` of some frames want."""
+        """One SD (N, K, 6, 6) of what some frames' `terms` want, for each of six causes."""
         matrices, _, scatters = self._weighed(frames)
-        inverse = _roots(matrices)[1]
-        return inverse @ scatters @ inverse.swapaxes(-1, -2)
+        return _roots(matrices)[1] @ _roots(scatters)[0].swapaxes(-1, -2)
 
     def _weighed(
         self, frames: Sequence[Mapping[str, tuple[Floats, Match]]]

@@ -8,9 +8,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from ..geometry.arrays import Floats
 from ..geometry.twists import twist_between, twisted
 from ..progress import Steps, share_of
-from .fitter import FINE, LEVELS, Fit, Shot
+from .fitter import COARSE, FINE, LEVELS, Fit, Shot
 from .rivals import challenge, differs, judged
 from .setting import Setting
 from .snapping import Found, capture, snapping
@@ -42,6 +43,7 @@ class Follower:
         self._snapped, self._learnt = snapped, learnt
         self.found: dict[int, Found] = {}
         self.references: dict[int, dict[str, float]] = {}
+        self._last_seen: dict[str, Floats] = {}
         self._misses: dict[str, float] = {}
 
     def following(self) -> Steps[None]:
@@ -56,6 +58,7 @@ class Follower:
 
     def _run(self, frames: Sequence[int]) -> Steps[None]:
         past: list[int] = []
+        self._last_seen = {}
         for done, frame in enumerate(frames):
             share, text = done / len(frames), f"Tracking frame {frame}"
             yield share, text
@@ -63,7 +66,9 @@ class Follower:
                 due = done % _RIVALS_EVERY == 0 or done == len(frames) - 1
                 work = self._frame(shot, past[-2:], due, done % _SEARCH_EVERY == 0)
                 self.found[frame] = yield from share_of(work, share, share, text)
-            past = [*past[-1:], frame] if frame in self.found else past
+            if frame in self.found:
+                past = [*past[-1:], frame]
+                self._last_seen |= {n: at for n, (at, _) in self.found[frame].fit.matches.items()}
 
     def _frame(self, shot: Shot, past: list[int], due: bool, search: bool) -> Steps[Found]:
         """One frame, from the frames just before it and from its key."""
@@ -82,17 +87,32 @@ class Follower:
             if bone in found.fit.matches:
                 tried = found.fit if due else None
             else:
-                tried = capture(fitter, shot, found.fit, [bone])
+                tried = self._regained(shot, found.fit, bone)
                 hopeful = tried.score(bone) > least or search or bone in last.matches
                 found = replace(found, failed={**found.failed, bone: tried.score(bone)})
                 tried = tried if hopeful and tried.score(bone) else None
-            if tried and not self.setting.beads.posed(bone)[self.setting.row(frame)]:
-                lost = bone not in found.fit.matches
+            lost = bone not in found.fit.matches
+            if tried and self.setting.beads.posed(bone)[self.setting.row(frame)]:
+                tried = tried if lost and tried.score(bone) > least else None
+            if tried:
                 verdict = yield from challenge(fitter, shot, tried, bone, thorough=lost)
                 found = found.after(bone, verdict, least)
         if frame in self.setting.keys:
             found = yield from self._keyed(shot, found, references)
         return found
+
+    def _regained(self, shot: Shot, fit: Fit, bone: str) -> Fit:
+        """A lost bone's capture from where it has been carried to, or from where it was last."""
+        fitter, starts = self.fitter, [fit]
+        last, held = (
+            self._last_seen.get(bone),
+            {name: pose for name, (pose, _) in fit.matches.items()},
+        )
+        if last is not None and differs(fitter, bone, last, fitter.poses(fit.state)[bone], COARSE):
+            state = self.setting.state_of(fit.state, {bone: fitter.of_mesh(bone, last)})
+            starts.append(replace(fit, state=fitter.place(shot, state, {**held, bone: last})))
+        ends = (capture(fitter, shot, start, [bone]) for start in starts)
+        return max(ends, key=lambda own: own.score(bone))
 
     def _followed(self, shot: Shot, start: Fit, bones: Collection[str]) -> Found:
         """The fit of some bones from near their poses, less those that then score too little."""

@@ -71,6 +71,7 @@ def concluding(
     """Solve all frames at once from their terms, and judge every pose."""
     specimen, fitter, tracks = setting.specimen, setting.fitter, setting.beads.tracks
     chain, scatter = fitter.chain, setting.scatter
+    filmed = np.isin(setting.recording.frames, list(found))
     found = dict(sorted({**_unfilmed(setting, found), **found}.items()))
     rows, fits = np.array([*map(setting.row, found)]), [own.fit for own in found.values()]
     goal = replace(setting.goal.at(rows), bones=fitter.terms([fit.matches for fit in fits]))
@@ -84,8 +85,12 @@ def concluding(
     uncertainty = uncertainty_of(angles, parts)
     residuals = marker_residuals(specimen, bodies, tracks)
     posed = np.isfinite(angles.values[rows][:, chain.columns, 0]).T[chain.link_of]
+    # A score of exactly 0 is that of a bone out of view.
+    failed = np.zeros(sources.shape, bool)
+    failed[rows] = [[bool(own.failed.get(name)) for name in bodies.names] for own in found.values()]
+    unmatched = failed & np.isin(sources, (Source.FITTED, Source.SOLVED))
     notes = [
-        *status_warnings(bodies, sources),
+        *status_warnings(setting, bodies, sources, filmed, unmatched),
         *limit_warnings(chain, np.where(posed, state, np.nan), bodies.frames[rows]),
         *_misfit_warnings(setting, residuals),
     ]
@@ -104,7 +109,7 @@ def concluding(
         faults=setting.beads.faults,
         scores=scores,
         floors={name: own * [np.degrees(1.0), 1.0] for name, own in floors.sizes.items()},
-        least_sure=least_sure(bodies.frames, sources, scores),
+        least_sure=least_sure(bodies.frames, sources, scores, unmatched),
     )
 
 
@@ -125,15 +130,17 @@ def _judging(
     for block in blocks(whole, len(rows)):
         yield block.start / len(rows), "Estimating the uncertainty"
         own, matches = rows[block], [each.fit.matches for each in found[block]]
-        errors = PoseErrors.of(evidence.linearised(whole, block), *sizes, fitter.scatters(matches))
-        by_beads = PoseErrors.of(unaided.linearised(whole, block), *sizes, None)
+        causes = *sizes, fitter.scatters(matches)
+        errors, by_beads = (
+            PoseErrors.of(e.linearised(whole, block), *causes) for e in (evidence, unaided)
+        )
         for name, pose in solved.items():
             matched, rival = np.array([name in each for each in matches]), doubted[name][block]
             sources[name][own] = sources_of(setting, name, own, matched, rival, errors, by_beads)
             posed = ~np.isin(sources[name][own], (Source.GAP, Source.LOST))
             poses[name][own[posed]] = pose[block][posed]
         placed, kinds = {n: poses[n][own] for n in poses}, {n: sources[n][own] for n in poses}
-        for part, variances in variances_of(setting, placed, kinds, errors, floors.twists).items():
+        for part, variances in variances_of(setting, placed, kinds, errors, floors).items():
             parts[part][own] = variances
     bodies = BodyTracks.on(setting.beads.tracks, poses, np.stack([*poses.values()], axis=1))
     return bodies, np.stack([*sources.values()], axis=1), parts

@@ -11,10 +11,10 @@ import numpy as np
 from ..anatomy.calibrated import outdated, without_calibration
 from ..anatomy.specimen import Specimen
 from ..errors import OsteorigError, listing, unknown
-from ..geometry.arrays import Floats, Ints
+from ..geometry.arrays import Bools, Floats, Ints
 from ..geometry.mesh import Mesh
 from ..geometry.tracks import BodyTracks, MarkerTracks
-from ..geometry.transforms import apply, invert, rigid
+from ..geometry.transforms import apply, invert, is_rigid, nearest_rotation, rigid
 from ..kinematics.spans import in_words, spans_of
 from ..patches.naming import plain_name
 from ..progress import Steps
@@ -88,12 +88,19 @@ class Setting:
 
     def sighted(self, bone: str) -> Ints:
         """How many of a bone's beads are tracked in each frame (F,), by any camera."""
-        return self._counts[bone]
+        return self._counts[bone][0]
+
+    def on_rays(self, bone: str) -> Bools:
+        """The frames (F,) in which one camera alone sees any of a bone's beads."""
+        return self._counts[bone][0] > self._counts[bone][1]
 
     @cached_property
     def _counts(self) -> dict[str, Ints]:
-        chain, seen = self.fitter.chain, self.goal.weights > 0
-        return {own.joint.child: seen[chain.owner == i].sum(0) for i, own in enumerate(chain.links)}
+        chain, seen = self.fitter.chain, np.array([self.goal.weights > 0, self.goal.placed])
+        return {
+            link.joint.child: seen[:, chain.owner == index].sum(axis=1)
+            for index, link in enumerate(chain.links)
+        }
 
     def shot(self, frame: int) -> Shot | None:
         """A frame's evidence; None, with a warning, if an image cannot be read."""
@@ -199,8 +206,13 @@ def _keys(specimen: Specimen, start: BodyTracks | None, recording: Recording) ->
     scale, keys = conversion(start.unit, specimen.unit), Keys()
     for row, column in np.argwhere(posed & filmed[:, None]):
         pose = start.values[row, column]
+        if not is_rigid(pose, 0.05):
+            raise OsteorigError(
+                f"The starting pose of {names[column]} in frame {start.frames[row]} is no rotation "
+                "and shift. Write NaN where there is no key."
+            )
         keys.setdefault(int(start.frames[row]), {})[names[column]] = rigid(
-            pose[:3, :3], scale * pose[:3, 3]
+            nearest_rotation(pose[:3, :3]), scale * pose[:3, 3]
         )
     return keys
 
@@ -249,6 +261,6 @@ def _pixel(name: str, shape: Mesh | Stack, keys: Keys, recording: Recording) -> 
     place = apply(keys[frame][name], middle_of(shape))
     if all(video.camera.sees(place) for video in recording.videos):
         recording.check_angle(place)
-    cameras = recording.cameras(frame)
+    cameras = recording.cameras(list(keys))
     sizes = [abs(camera.depth(place)) / camera.intrinsics[0, 0] for camera in cameras]
     return float(np.mean(sizes))

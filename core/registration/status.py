@@ -46,22 +46,28 @@ def sources_of(
         return (own.open_count[bone] == 0) & (own.widest_turn(bone) < _VAGUEST)
 
     modelled, placed = bone in setting.fitter.models, errors.open_count[bone] <= 1
+    alone = ~setting.beads.two_ways.get(bone, np.zeros(len(setting.beads.posed(bone)), bool))[rows]
+    if modelled:
+        # A bead on a ray has too little to spare to stand against the images.
+        alone &= ~setting.on_rays(bone)[rows]
     choices = {
         Source.FITTED: setting.beads.posed(bone)[rows],
         Source.TRACKED: matched & ~doubted & settled(errors),
         # What its neighbours' images imply is no measure of a bone that its own images contradict.
-        Source.SOLVED: settled(by_beads if modelled else errors),
-        Source.TWIST_OPEN: placed & (matched | (not modelled)),
+        Source.SOLVED: alone & settled(by_beads if modelled else errors),
+        Source.TWIST_OPEN: placed & (matched | (alone & (not modelled))),
     }
     return np.select([*choices.values()], [*choices], Source.LOST if modelled else Source.GAP)
 
 
-def least_sure(frames: Ints, sources: Ints, scores: Floats) -> tuple[int, ...]:
-    """The middle of each stretch that is lost, then open, longest first; then the poorest match."""
+def least_sure(frames: Ints, sources: Ints, scores: Floats, unmatched: Bools) -> tuple[int, ...]:
+    """The middle of each stretch that is lost, `unmatched` or open; then the poorest match."""
     ranked = [
-        (source != Source.LOST, run.start - run.stop, int(frames[(run.start + run.stop) // 2]))
-        for source in (Source.LOST, Source.TWIST_OPEN)
-        for own in (sources == source).T
+        (rank, run.start - run.stop, int(frames[(run.start + run.stop) // 2]))
+        for rank, kind in enumerate(
+            (sources == Source.LOST, unmatched, sources == Source.TWIST_OPEN)
+        )
+        for own in kind.T
         for run in runs(own & np.isfinite(scores).any(axis=1))
     ]
     tracked = np.where(sources == Source.TRACKED, scores, np.inf)
@@ -70,16 +76,29 @@ def least_sure(frames: Ints, sources: Ints, scores: Floats) -> tuple[int, ...]:
     return tuple(dict.fromkeys([*(frame for *_, frame in sorted(ranked)), poorest]))
 
 
-def status_warnings(bodies: BodyTracks, sources: Ints) -> list[str]:
+def status_warnings(
+    setting: Setting, bodies: BodyTracks, sources: Ints, filmed: Bools, unmatched: Bools
+) -> list[str]:
+    """Where bones are lost though `filmed` (F,), open, unsettled or `unmatched` (F, S)."""
+    blank = np.zeros(len(sources), bool)
+    two_ways = np.transpose([setting.beads.two_ways.get(name, blank) for name in bodies.names])
+    in_chain = [link.joint.child for link in setting.fitter.chain.links]
     texts = {
-        Source.LOST: "{} is lost in {}, and has no pose there. Pose it in one of those frames, "
-        "and track again.",
-        Source.TWIST_OPEN: "The twist of {} is open in {}, so the angles that depend on it are not "
-        "measured there. A bead off its axis, or a tracked bone beyond it, would settle it.",
+        "{} is lost in {}, and has no pose there. Pose it in one of those frames, and track "
+        "again.": (sources == Source.LOST) & filmed[:, None],
+        "The beads put {} where the images do not show it in {}. They win, so check their "
+        "tracking there.": unmatched,
+        "The twist of {} is open in {}, so the angles that depend on it are not measured there. A "
+        "bead off its axis, or a tracked bone beyond it, would settle it.": sources
+        == Source.TWIST_OPEN,
+        "The markers fit two poses of {} in {}, so it has none there. Track it in the images too, "
+        "or track another bead on it.": two_ways
+        & (sources == Source.GAP)
+        & np.isin(bodies.names, in_chain),
     }
     return [
         text.format(name, in_words(spans_of(bodies.frames, own)))
-        for source, text in texts.items()
-        for name, own in zip(bodies.names, (sources == source).T, strict=True)
+        for text, where in texts.items()
+        for name, own in zip(bodies.names, where.T, strict=True)
         if own.any()
     ]

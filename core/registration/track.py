@@ -99,10 +99,13 @@ def track_steps(
     least = yield from share_of(learning_offsets(setting, scores), 0.02 + begun, 0.02 + begun)
     follower = Follower(setting, snapped, learnt=least)
     yield from share_of(follower.following(), 0.02 + begun, 0.94)
-    misses = yield from share_of(measuring_misses(setting, follower.found), 0.94, 0.94)
-    checked = yield from share_of(checking(setting, follower.found), 0.96, 0.96)
+    found = follower.found
+    for frame in recording.frozen():
+        found.pop(frame, None)
+    misses = yield from share_of(measuring_misses(setting, found), 0.94, 0.94)
+    checked = yield from share_of(checking(setting, found), 0.96, 0.96)
     floors = floors_of(setting, misses, least, checked)
-    work = concluding(setting, follower.found, floors, checked.play, settings.solver.zero)
+    work = concluding(setting, found, floors, checked.play, settings.solver.zero)
     result = yield from share_of(work, 0.98, 1.0)
     if settings.known:
         result = _as_imported(specimen, result, settings.known.names)

@@ -19,6 +19,7 @@ from ..tracking.marionette.bases import bases_of
 from ..tracking.marionette.layout import moving
 from ..tracking.marionette.precision import WIDEST
 from ..tracking.marionette.total import Evidence, budget_of, placed_parts
+from .bias import Floors
 from .deviations import OPEN, PoseErrors, value_variances
 from .setting import Setting
 
@@ -33,16 +34,23 @@ def variances_of(
     poses: Mapping[str, Floats],
     sources: Mapping[str, Ints],
     errors: PoseErrors,
-    floors: Mapping[str, Floats],
+    floors: Floors,
 ) -> dict[str, Floats]:
     """By part, the variances (N, J, 6) of all the joints and measures."""
     specimen, lasting, twists = setting.specimen, {}, {}
     for name, model in setting.fitter.models.items():
         about = adjoint(rigid(np.eye(3), model.centre))
         imaged = np.isin(sources[name], (Source.TRACKED, Source.TWIST_OPEN))[:, None, None]
-        lasting[name] = imaged * (about @ floors[name])
+        lasting[name] = imaged * (about @ floors.twists[name])
         twist = _OPEN_TWIST * about[:, :3] @ model.axes[:1].T
         twists[name] = (sources[name] == Source.TWIST_OPEN)[:, None, None] * twist
+    # A bone that is solved through tracked ones is no surer than they are.
+    widest = np.diag(np.repeat(np.max([*floors.sizes.values()], axis=0), 3))
+    for name in errors.noise.keys() - lasting.keys():
+        led = (sources[name] == Source.SOLVED) & errors.images[name].any(axis=(1, 2))
+        lasting[name] = (
+            led[:, None, None] * adjoint(specimen.mobile(specimen.joint_of(name))) @ widest
+        )
     parts: dict[str, list[Floats]] = {part: [] for part in OWN_PARTS}
     for joint in specimen.jcs.values():
         of = partial(value_variances, specimen, joint, specimen.values(joint, poses))

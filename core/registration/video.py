@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -99,6 +101,7 @@ class Recording:
                     f"Camera '{video.camera.name}' has no image for "
                     f"{in_words(spans_of(self.frames, missing))}, so nothing is tracked there."
                 )
+        self._marks: dict[tuple[int, int], int] = {}
         self._cameras: list[Camera] = []
         self._sizes: dict[int, tuple[int, ...]] = {}
 
@@ -113,13 +116,35 @@ class Recording:
 
     def images(self, frame: int) -> list[Radiograph]:
         """Every camera's image of a frame."""
-        return [self.image(view, frame) for view in range(len(self.videos))]
+        images = [self.image(view, frame) for view in range(len(self.videos))]
+        marks = {self._marks[view, frame] for view in range(len(images))}
+        if len(marks) < len(images) and np.ptp(images[0].grey):
+            raise OsteorigError(
+                f"Two cameras have the very same image in frame {frame}. Give each its own, with "
+                "the frame's number last in its name."
+            )
+        return images
 
-    def cameras(self, frame: int) -> list[Camera]:
-        """The cameras, scaled to their images. Images of the wrong shape are refused."""
-        if not self._cameras:
-            self._cameras = [image.camera for image in self.images(frame)]
+    def cameras(self, frames: Sequence[int]) -> list[Camera]:
+        """The cameras, scaled to the images of the first of some frames that can be read."""
+        for frame in frames[:-1]:
+            with suppress(OsteorigError):
+                self._cameras = self._cameras or [image.camera for image in self.images(frame)]
+        self._cameras = self._cameras or [image.camera for image in self.images(frames[-1])]
         return self._cameras
+
+    def frozen(self) -> list[int]:
+        """The frames, of those read so far, in which a camera only repeats its previous image."""
+        stuck = set()
+        for view, video in enumerate(self.videos):
+            marks = [self._marks.get((view, frame), np.nan) for frame in self.frames.tolist()]
+            if (same := np.r_[False, np.diff(marks) == 0]).any():
+                stuck |= set(self.frames[same].tolist())
+                self.warn(
+                    f"Camera '{video.camera.name}' repeats its previous image in "
+                    f"{in_words(spans_of(self.frames, same))}, so nothing is tracked there."
+                )
+        return sorted(stuck)
 
     def readable(self, frame: int) -> list[Radiograph] | None:
         """`images`, or None with a warning."""
@@ -137,7 +162,10 @@ class Recording:
         """One camera's image, with the calibration scaled to it."""
         video = self.videos[view]
         grey, camera = video.read(frame), video.camera
+        if grey.ndim != 2 or not grey.min() >= 0:
+            raise OsteorigError(f"{video.name} must have one grey level a pixel, from 0 upward.")
         size = grey.shape[1], grey.shape[0]
+        self._marks[view, frame] = zlib.crc32(grey.tobytes())
         if view not in self._sizes:
             self.warn(*check_image_size(camera, size, video.name))
         if size != (usual := self._sizes.setdefault(view, size)):

@@ -113,6 +113,16 @@ def find_footage(path: PathLike) -> Footage:
     parts = re.fullmatch(r"(.*?)([0-9]{1,7})([^0-9]*)", path.stem)
     if path.suffix.lower() in MOVIES or not parts:
         return Footage((path,))
+    if len(parts[2]) == 1 and re.search(r"(?i)cam(era)?[_ -]?$", parts[1]):
+        if (
+            re.search(r"[0-9]{3}", parts[1])
+            and len([*path.parent.glob(f"*{parts[2]}{path.suffix}")]) > 1
+        ):
+            raise OsteorigError(
+                f"The last number in {path.name} is the camera's. Rename the images so that the "
+                "frame's comes last, as in cam1.0001.tif."
+            )
+        return Footage((path,))
     pattern = re.compile(f"{re.escape(parts[1])}([0-9]{{1,7}}){re.escape(parts[3] + path.suffix)}")
     found = {int(m[1]): p for p in path.parent.iterdir() if (m := pattern.fullmatch(p.name))}
     numbers = tuple(sorted(found)) if len(found) > 1 else ()

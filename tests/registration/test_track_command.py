@@ -137,3 +137,12 @@ def test_mistakes_get_one_clear_line(specimen, tmp_path, capsys):
         assert track(specimen, "--start", start, *more, views=seen) == 1
         said = capsys.readouterr().err
         assert words in said and said.count("\n") == 1, said
+
+
+def test_a_cameras_number_is_not_taken_for_a_frames(tmp_path):
+    for name in ("cam1", "cam2", "walk_0001_cam1", "walk_0002_cam1", "walk_0001_cam2"):
+        Image.new("L", (8, 8), int(name[-1])).save(tmp_path / f"{name}.png")
+    video = core.open_video(filmed.CAMERAS[1], tmp_path / "cam2.png")
+    assert video.frames == [1] and video.read(1).max() == 2
+    with pytest.raises(core.OsteorigError, match="is the camera's"):
+        core.open_video(filmed.CAMERAS[0], tmp_path / "walk_0001_cam1.png")

@@ -85,7 +85,7 @@ def test_a_hidden_bone_is_lost_and_has_no_pose_until_it_shows_again():
     def read(view, frame):
         hidden = view == 1 and frame in (5, 6)
         return (
-            np.random.default_rng(0).integers(100, 120, (320, 320), np.uint8)
+            np.random.default_rng(frame).integers(100, 120, (320, 320), np.uint8)
             if hidden
             else image(view, frame)
         )
@@ -197,6 +197,9 @@ def test_images_that_cannot_match_get_their_cause(read, words):
         (videos([5, 6]), keys(1), "are in frame 1, and the images are of frames 5 to 6"),
         (videos(change=lambda *own: image(*own)[:200]), keys(1), "is 320 by 200 pixels"),
         (videos(), replace(keys(1), names=("a", "b")), "their segments' names"),
+        (videos(change=lambda _, frame: image(0, frame)), keys(1), "the very same image"),
+        (videos(change=lambda *own: image(*own) - 300.0), keys(1), "from 0 upward"),
+        (videos(), replace(keys(1), values=0 * keys(1).values), "no rotation and shift"),
         (videos(), None, "Pose at least one bone"),
         (videos(), replace(keys(1), unit="m"), "outside the view"),
     ],
@@ -227,3 +230,34 @@ def test_other_depths_and_a_resized_export_give_the_same_pose(change):
     result = core.snap(APART, film, 1, {CRUS: keys(1)[CRUS][0]}, None, settings)
     turn, shift = off(result.bodies, CRUS)
     assert turn < 0.7 and shift < 0.2
+
+
+@pytest.mark.slow
+def test_a_frozen_camera_loses_those_frames():
+    film = videos(range(1, 7), lambda view, frame: image(view, 3 if view and frame == 4 else frame))
+    result = core.track(APART, film, keys(1, bones=ONE), None, SETTINGS)
+    assert result.status(CRUS) == ["measured"] * 3 + ["lost"] + ["measured"] * 2
+    assert warned(result, "'cam2' repeats its previous image in frame 4")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("rays", "status"), [(1, "lost"), (0, "measured")])
+def test_beads_that_contradict_the_images_are_named_and_a_ray_does_not_stand(rays, status):
+    markers = TRIAL.markers.only(APART.segments[CRUS].markers)
+    values = markers.values.copy()
+    values[2:4] += np.array([0, 0, 6.0])
+    markers = replace(markers, values=values)
+    if rays:
+        seen = in_one_camera(markers, filmed.CAMERAS[0]).ray_values()
+        values[:, 2] = np.nan
+        markers = markers.with_rays(seen)
+    result = core.track(APART, videos(range(1, 7)), keys(1, bones=ONE), markers, SETTINGS)
+    assert result.status(CRUS) == ["measured"] * 2 + [status] * 2 + ["measured"] * 2
+    assert warned(result, "in frames 3-4") and result.worst_frame in (3, 4)
+
+
+@pytest.mark.slow
+def test_good_cameras_get_no_warning_beside_a_bone_that_is_not_tracked():
+    for first in (1, 4, 7):
+        film = videos(range(first, first + 4))
+        assert len(core.track(APART, film, keys(first, bones=ONE), None, SETTINGS).warnings) == 1

@@ -15,7 +15,9 @@ from osteorig.addon.common.objects import new_mesh_object, select_only, set_worl
 from osteorig.addon.rig.build import rig_of
 from osteorig.addon.rig.readback import read_motion, read_pose
 from osteorig.addon.scene import cameras, store
+from osteorig.addon.trials.solving import is_outdated
 from osteorig.addon.xray_tracking.operators import OSTEORIG_OT_track_xrays
+from osteorig.addon.xray_tracking.status import status_now
 from osteorig.addon.xray_tracking.videos import scene_videos
 from osteorig.core.synthetic.xrays import xray_trial
 from support import filmed
@@ -162,3 +164,24 @@ def test_beads_in_one_camera_are_opened_kept_and_solved(tmp_path, method):
     solution = addon.solve_trial(collection)
     assert off(read_motion(shown()), CRUS)[0].max() < 0.05
     assert np.isfinite(solution.residuals).all()
+
+
+@pytest.mark.slow
+def test_a_moved_mesh_and_another_first_frame_are_not_passed_off(tmp_path):
+    film(tmp_path, range(1, 3))
+    obj = loose_crus()
+    ops.snap_to_xrays()
+    ops.track_xrays()
+    user = cameras.images_of(cameras.xray_cameras()[1]).image_user
+    for first in (2, 1):
+        user.frame_start = first
+        assert is_outdated(shown().collection, shown().trial) == (first == 2)
+    obj.location.x += 4
+    bpy.context.view_layer.update()
+    assert "moved, but not keyed" in OSTEORIG_OT_track_xrays.blocker(bpy.context)
+    assert status_now(shown()) == {CRUS: "keyed"}
+    ops.export_trial(directory=str(tmp_path), with_report=False)
+    assert np.isinf(core.read_joint_table(tmp_path / "Tracked.uncertainty.csv")[CRUS][:, 0]).all()
+    ops.snap_to_xrays()
+    ops.track_xrays()
+    assert off(read_motion(shown()), CRUS)[1].max() < 0.3
