@@ -35,9 +35,9 @@ def markers_in_images(table: Table, cameras: Sequence[Camera], rate: float | Non
     numbers = [int(title[2]) for title in titles]
     if min(numbers) < 1 or max(numbers) > len(cameras):
         raise OsteorigError(
-            f"{table.source} holds 2D points of camera {listing(map(str, sorted(set(numbers))))}, "
-            f"and {counted(len(cameras), 'MayaCam')} came with it. Give each camera's MayaCam, in "
-            "order from camera 1 (--camera on the command line), or export the 3D points."
+            f"{table.source}: These are 2D points ({listing(f'cam{n}' for n in sorted({*numbers}))}"
+            f"), and {counted(len(cameras), 'MayaCam')} came with them. Give each camera's MayaCam,"
+            " in order from camera 1 (--camera on the command line), or export the 3D points."
         )
     flat = table.numbers(groups.flat).reshape(len(table), -1, 2)
     groups = blank_partial(flat, table, groups)

@@ -97,7 +97,9 @@ def _late(setting: Setting, fits: Mapping[int, Fit]) -> Steps[Doubt | None]:
             if len(pairs) == 1:
                 break
         by = max(pairs, key=gains.__getitem__)
-        if gains[by] > (_RISE_ON_BEADS if moved is views else _RISE):
+        # One bone in one frame can gain by chance.
+        least = 2 * _RISE / np.sqrt(min(sum(len(fits[frame].matches) for frame in frames), 4))
+        if gains[by] > (_RISE_ON_BEADS if moved is views else least):
             before, after = ([fit for _, fit in pairs[own]] for own in (0, by))
             return Doubt(
                 f"The images of {whose} to be one frame {'late' if by > 0 else 'early'} against "

@@ -38,6 +38,7 @@ def rows(path):
     return list(csv.reader(path.read_text().splitlines()))
 
 
+@pytest.mark.slow
 def test_bad_frames_are_lost_and_the_rest_keep_their_numbers(specimen, tmp_path, capsys):
     views = write_views(tmp_path / "film", range(1, 8), shift=100)
     (tmp_path / "film/cam1.0103.png").unlink()

@@ -98,7 +98,7 @@ def test_the_real_pig_with_three_of_five_beads_in_one_camera(tmp_path, data):
 @pytest.mark.parametrize(
     ("change", "cameras", "words"),
     [
-        (lambda pixels: pixels, CAMERAS[:1], "1 MayaCam came with it"),
+        (lambda pixels: pixels, CAMERAS[:1], "1 MayaCam came with them"),
         (lambda pixels: pixels, CAMERAS[::-1], "in the other order"),
         (lambda pixels: pixels * [1, -1] + [0, 719], CAMERAS, "with Y down"),
         (lambda pixels: pixels + 2000, CAMERAS, "outside the image"),
