@@ -1,6 +1,7 @@
 """Tracking in X-ray images, against real and simulated truth.
 
 Run: python benchmarks/tracking.py DATA_FOLDER pig
+     python benchmarks/tracking.py DATA_FOLDER long FRAMES
      python benchmarks/tracking.py DATA_FOLDER wrist [STARTS]
      python benchmarks/tracking.py DATA_FOLDER limb SIMULATED.npz...
      python benchmarks/tracking.py DATA_FOLDER disturbed STARTS SIMULATED.npz...
@@ -10,6 +11,7 @@ ostrich, from a ray-marching simulator that shares no image model with the track
 seconds of the whole call, with its start, its checks and its reading of images.
 """
 
+import resource
 import sys
 import time
 from collections import Counter
@@ -83,6 +85,22 @@ def pig(data: Path) -> None:
             f"| {title} | {count} | {turn:.2f} | {10 * shift:.2f} | {within} | {seconds:.3f} |",
             flush=True,
         )
+
+
+def long(data: Path, frames: str) -> None:
+    """The process's peak memory, with the pig's video played back and forth to some length."""
+    jaw = xrays.Pig(data)
+    rows = np.resize(np.r_[0:49, 49:0:-1], int(frames))
+
+    def looped(video: core.Video) -> core.Video:
+        return replace(
+            video, frames=range(1, len(rows) + 1), read=lambda f: video.read(int(rows[f - 1]) + 1)
+        )
+
+    start = xrays.one_frame(1, Jaw=jaw.truth[0])
+    result, seconds = timed(jaw.specimen, [*map(looped, jaw.videos)], start)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    print(f"{dict(Counter(result.status('Jaw')))}, {seconds:.3f} s a frame, {peak:.0f} MB")
 
 
 def wrist(data: Path, starts: str = "12") -> None:
@@ -237,5 +255,5 @@ def _pig_starts(data: Path) -> Iterator[tuple[Any, ...]]:
 
 
 if __name__ == "__main__":
-    parts: dict[str, Any] = {"pig": pig, "wrist": wrist, "limb": limb, "disturbed": disturbed}
+    parts: dict[str, Any] = {part.__name__: part for part in (pig, long, wrist, limb, disturbed)}
     parts[sys.argv[2]](Path(sys.argv[1]), *sys.argv[3:])

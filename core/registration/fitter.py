@@ -115,19 +115,21 @@ class Fitter:
         return [camera.name for camera in cameras if camera.sees(points).mean() < _LEAST_IN_VIEW]
 
     def place(self, shot: Shot, state: Floats, poses: Mapping[str, Floats]) -> Floats:
-        """The state nearest to some bones' poses that the joints and the markers allow."""
-        anchors, rows = (
-            np.tile(np.eye(4), (len(self.models), 1, 1)),
-            np.zeros((len(self.models), 6)),
-        )
+        """The states (P, N) nearest to some bones' poses that the joints and the markers allow.
+
+        Each bone has one pose (4, 4) or N of them.
+        """
+        count = max((own.size // 16 for own in poses.values()), default=1)
+        anchors = np.tile(np.eye(4), (count, len(self.models), 1, 1))
+        rows, each = np.zeros((count, len(self.models), 6)), np.zeros(count, int)
         for column, (name, model) in enumerate(self.models.items()):
             if name in poses:
-                anchors[column] = poses[name]
+                anchors[:, column] = poses[name]
                 sizes = np.repeat([model.radius / self.chain.scale, 1.0], 3)
-                rows[column] = sizes * self.noise / (4 * model.grain)
-        terms = self._terms(anchors[None], rows[None, ..., None] * np.eye(6), 0.0 * rows[None])
-        goal = replace(shot.goal, bones=terms).with_prior(state, 1e-3 * self._stiffness)
-        return result_of(descend(self.chain, state, goal, _PLACING))
+                rows[:, column] = sizes * self.noise / (4 * model.grain)
+        goal = shot.goal.with_prior(state, 1e-3 * self._stiffness).at(each)
+        goal = replace(goal, bones=self._terms(anchors, rows[..., None] * np.eye(6), 0.0 * rows))
+        return result_of(descend(self.chain, state[:, each], goal, _PLACING))
 
     def fit(self, shot: Shot, fit: Fit, bones: Collection[str], level: int, most: int) -> Fit:
         """Match some bones at one of `LEVELS`, in up to `most` steps. The rest keep their terms."""

@@ -100,13 +100,15 @@ def searched(fitter: Fitter, shot: Shot, start: Fit, fit: Fit, bone: str) -> Ste
 
 def _placed(fitter: Fitter, shot: Shot, fit: Fit, bone: str, twists: Iterable[Floats]) -> list[Fit]:
     """Starts with a bone moved by each twist, as far as its joints and beads let it go."""
-    poses, model, fits = fitter.poses(fit.state), fitter.models[bone], []
-    for twist in twists:
-        wanted = {name: poses[name] for name in fit.matches} | {bone: twisted(poses[bone], twist)}
-        state = fitter.place(shot, fit.state, wanted)
-        gone = twist_between(poses[bone], fitter.poses(state)[bone])
+    poses, model, twists = fitter.poses(fit.state), fitter.models[bone], [*twists]
+    wanted = {name: poses[name] for name in fit.matches}
+    wanted[bone] = np.array([twisted(poses[bone], twist) for twist in twists])
+    fits = []
+    for twist, state in zip(twists, fitter.place(shot, fit.state, wanted).T, strict=True):
+        start = Fit(state[:, None].copy(), fit.matches)
+        gone = twist_between(poses[bone], fitter.poses(start.state)[bone])
         if model.travel(gone) > (0.2 if twist[:3].any() else 0.7) * model.travel(twist):
-            fits.append(Fit(state, fit.matches))
+            fits.append(start)
     return fits
 
 
