@@ -16,22 +16,25 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import combinations, cycle
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
 from osteorig import core
 from osteorig.core.geometry.transforms import wrapped
 from osteorig.core.registration.result import Tracking
+from osteorig.core.registration.rivals import challenge
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import xrays  # type: ignore[import-not-found]
 
 GOOD = 5.0, 1.5  # degrees and mm
+NO_POSE = np.full((4, 4), np.nan)
 
 
 def timed(*arguments: Any) -> tuple[Tracking, float]:
@@ -191,19 +194,35 @@ def disturbed(data: Path, starts: str, *clips: str) -> None:
             range(int(starts)), cases, strict=False
         ):
             result = None
-            with suppress(core.OsteorigError):
+            with suppress(core.OsteorigError), _judged_poses() as judged:
                 result = core.snap(specimen, videos, frame, poses, markers, settings)
             for name, centre in centres.items():
-                if result is None or result.status(name) == ["lost"]:
-                    verdicts.append("lost")
-                    continue
-                turn, shift = xrays.errors(result.bodies[name][0], truth[name], centre)
-                size = np.linalg.norm(result.uncertainty[specimen.joint_of(name).name][0, 3:])
+                lost = result is None or result.status(name) == ["lost"]
+                pose = result.bodies[name][0] if result and not lost else judged.get(name, NO_POSE)
+                turn, shift = xrays.errors(pose, truth[name], centre)
                 good = turn < GOOD[0] and shift < (GOOD[1] if specimen.unit == "mm" else 0.25)
+                if lost or result is None:
+                    verdicts.append(f"lost, {'good' if good else 'off'}")
+                    continue
+                size = np.linalg.norm(result.uncertainty[specimen.joint_of(name).name][0, 3:])
                 wrong = turn > max(GOOD[0], 3 * size)
                 kind = "good" if good else "WRONG" if wrong else "off, within 3 SD"
                 verdicts.append(f"{result.status(name)[0]}, {kind}")
         print(f"{title}: {dict(Counter(verdicts))}", flush=True)
+
+
+@contextmanager
+def _judged_poses() -> Iterator[dict[str, Any]]:
+    """Each bone's best pose in a snap, which the result withholds if the bone is lost."""
+    poses = {}
+
+    def watched(fitter: Any, shot: Any, fit: Any, bone: str, **options: bool) -> Any:
+        verdict = yield from challenge(fitter, shot, fit, bone, **options)
+        poses[bone] = fitter.of_mesh(bone, verdict.fit.matches[bone][0])
+        return verdict
+
+    with patch("osteorig.core.registration.snapping.challenge", watched):
+        yield poses
 
 
 def _limb_starts(data: Path, clips: Sequence[str]) -> Iterator[tuple[Any, ...]]:
