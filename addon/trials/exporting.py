@@ -243,10 +243,10 @@ def reading_trial(
         notes = [*edits, *stale, *notes]
     angles = with_zero(specimen, replace(angles, warnings=tuple(notes)), zero)
     earlier = *trial.notes.splitlines(), *trial.warnings.splitlines()
-    sources = sources_in(rig, bodies)
-    for column, joint in enumerate(specimen.joints.values() if trial.tracked else ()):
+    sources, moved = sources_in(rig, bodies), moved_by_hand(rig) if trial.tracked else ()
+    for column, joint in enumerate(specimen.joints.values()):
         # A mesh that was moved off its bone has no key to show for it.
-        if joint.child in moved_by_hand(rig):
+        if joint.child in moved:
             sources[edited[:, column], bodies.names.index(joint.child)] = Source.KEYED
     read = Trial(
         bodies=bodies,

@@ -49,7 +49,8 @@ def key_frames(rig: Rig) -> dict[str, list[int]]:
     record, frames = record_of(rig.action), dict[str, set[int]]()
     keyed = [(j, f) for j in rig.specimen.joints.values() for f, _ in hand_keys(rig, j, record)]
     for limb in limbs.engaged(rig):
-        own = (j for j in limb.joints if baked_sources(rig).get(j.child) != Source.IMPORTED)
+        baked = baked_sources(rig)
+        own = (j for j in limb.joints if baked.get(j.child) != Source.IMPORTED)
         keyed += [(joint, limbs.control_frames(rig, limb)) for joint in own]
     for joint, times in keyed:
         frames.setdefault(joint.child, set()).update(np.rint(times).astype(int).tolist())

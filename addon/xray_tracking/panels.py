@@ -7,7 +7,6 @@ import numpy as np
 
 from ...core.anatomy.labels import title_of
 from ...core.errors import counted, listing
-from ...core.kinematics.trial import Source
 from ..common.panels import Panel, button, faint, notes, paragraph
 from ..common.types import Context, UILayout
 from ..rig.handle import Rig, find_rig
@@ -20,7 +19,7 @@ from ..trials.exporting import RETRACK
 from ..trials.solving import is_outdated
 from . import operators
 from .inputs import key_frames
-from .status import matched_sources, status_now
+from .status import WORDS, matched_sources, status_now
 from .tracking import waiting_trials
 
 _ICONS = {"measured": "CHECKMARK", "twist open": "QUESTION", "lost": "CANCEL", "keyed": "KEY_HLT"}
@@ -68,12 +67,12 @@ def _draw_result(layout: UILayout, rig: Rig) -> None:
     if is_outdated(rig.collection, rig.trial):
         paragraph(layout, RETRACK, "ERROR")
     button(layout, operators.OSTEORIG_OT_go_to_least_sure, icon="VIEWZOOM")
-    words, now = np.array([source.status for source in Source]), status_now(rig)
+    now = status_now(rig)
     for name, sources in matched_sources(rig).items():
         column = layout.column(align=True)
         text = f"{title_of(rig.specimen, name)}: {now[name]}"
         column.label(text=text, icon=_ICONS[now[name]], translate=False)
-        counts = ((np.sum(words[sources] == word), word) for word in _ICONS)
+        counts = ((np.sum(WORDS[sources] == word), word) for word in _ICONS)
         faint(
             column, f"All frames: {listing(f'{count} {word}' for count, word in counts if count)}."
         )

@@ -14,6 +14,8 @@ COLOURS = {
     word: tuple(own / 255 for own in bytes.fromhex(colour[1:]))
     for word, colour in STATUS_COLOURS.items()
 }
+WORDS = np.array([source.status for source in Source])
+"""The status of each `Source`."""
 
 
 def matched_sources(rig: Rig) -> dict[str, Ints]:

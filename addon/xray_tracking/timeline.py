@@ -10,10 +10,9 @@ from gpu_extras.batch import batch_for_shader
 
 from ...core.anatomy.labels import title_of
 from ...core.geometry.runs import runs
-from ...core.kinematics.trial import Source
 from ..rig.handle import find_rig
 from ..scene import store
-from .status import COLOURS, matched_sources
+from .status import COLOURS, WORDS, matched_sources
 
 _ROW, _FOOT, _HEAD = 13, 12, 26  # A strip's height, and the room of the scroll bar and the ruler.
 
@@ -28,16 +27,13 @@ def draw() -> None:
     rows = {title_of(rig.specimen, name): own for name, own in sources.items()}
     if len(rows) > 1 and (_FOOT + _HEAD + _ROW * len(rows)) * scale > region.height:
         rows = {"Tracked bones": np.stack(list(sources.values())).max(axis=0)}
-    shader, words = (
-        gpu.shader.from_builtin("UNIFORM_COLOR"),
-        np.array([own.status for own in Source]),
-    )
+    shader = gpu.shader.from_builtin("UNIFORM_COLOR")
     blf.size(0, 10 * scale)
     for row, (title, own) in enumerate(reversed(rows.items())):
         low, high = (_FOOT + _ROW * row) * scale, (_FOOT + _ROW * (row + 1) - 1) * scale
         for word, colour in COLOURS.items():
             corners = []
-            for run in runs(words[own] == word):
+            for run in runs(WORDS[own] == word):
                 ends = rig.trial.first + np.array([run.start, run.stop]) - 0.5
                 left, right = (region.view2d.view_to_region(end, 0, clip=False)[0] for end in ends)
                 right = max(right, left + 2 * scale)

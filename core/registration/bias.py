@@ -20,7 +20,7 @@ from .checks import Checked
 from .fitter import FINE, MIDDLE, Fit, Shot
 from .following import LOST
 from .setting import Setting
-from .snapping import Found
+from .snapping import Found, capture
 
 PRECISION_ONLY = (
     "No bead checks the images, so their SD is precision only. A real bone can lie a millimetre "
@@ -120,10 +120,7 @@ def _by_beads(setting: Setting, shot: Shot, bone: str) -> Floats:
 
 def _alone(setting: Setting, shot: Shot, fit: Fit, bones: Collection[str]) -> Fit:
     """The fit of some bones to the images alone."""
-    fitter, shot = setting.fitter, shot.without_markers()
-    for level in (MIDDLE, FINE):
-        fit = fitter.fit(shot, fit, bones, level, _MOST_STEPS)
-    return fit
+    return capture(setting.fitter, shot.without_markers(), fit, bones, (MIDDLE, FINE), _MOST_STEPS)
 
 
 def floors_of(

@@ -19,7 +19,7 @@ from ..progress import Steps
 from ..tracking.marionette.chain import Chain
 from .fitter import FINE, LEVELS, MIDDLE, Fit, Fitter, Shot
 from .setting import Setting
-from .snapping import LEAST_SCORE, Found
+from .snapping import LEAST_SCORE, Found, capture
 
 _FRAMES = 3
 _MOST_STEPS = 8
@@ -253,10 +253,7 @@ def _refitted(
     fits = []
     for shot, start in pairs:
         yield 0.0, "Checking the cameras and the joints"
-        fit = start
-        for level in levels:
-            fit = fitter.fit(shot, fit, start.matches, level, _MOST_STEPS)
-        fits.append(fit)
+        fits.append(capture(fitter, shot, start, start.matches, levels, _MOST_STEPS))
     return fits
 
 

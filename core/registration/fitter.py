@@ -67,6 +67,11 @@ class Fit:
     state: Floats
     matches: Mapping[str, tuple[Floats, Match]] = field(default_factory=dict)
 
+    @property
+    def held(self) -> dict[str, Floats]:
+        """The pose at which each bone was matched."""
+        return {name: pose for name, (pose, _) in self.matches.items()}
+
     def score(self, bone: str) -> float:
         """A bone's score; 0 if the images do not hold it."""
         return self.matches[bone][1].score if bone in self.matches else 0.0

@@ -68,7 +68,7 @@ class Follower:
                 self.found[frame] = yield from share_of(work, share, share, text)
             if frame in self.found:
                 past = [*past[-1:], frame]
-                self._last_seen |= {n: at for n, (at, _) in self.found[frame].fit.matches.items()}
+                self._last_seen |= self.found[frame].fit.held
 
     def _frame(self, shot: Shot, past: list[int], due: bool, search: bool) -> Steps[Found]:
         """One frame, from the frames just before it and from its key."""
@@ -103,14 +103,10 @@ class Follower:
 
     def _regained(self, shot: Shot, fit: Fit, bone: str) -> Fit:
         """A lost bone's capture from where it has been carried to, or from where it was last."""
-        fitter, starts = self.fitter, [fit]
-        last, held = (
-            self._last_seen.get(bone),
-            {name: pose for name, (pose, _) in fit.matches.items()},
-        )
+        fitter, starts, last = self.fitter, [fit], self._last_seen.get(bone)
         if last is not None and differs(fitter, bone, last, fitter.poses(fit.state)[bone], COARSE):
             state = self.setting.state_of(fit.state, {bone: fitter.of_mesh(bone, last)})
-            starts.append(replace(fit, state=fitter.place(shot, state, {**held, bone: last})))
+            starts.append(replace(fit, state=fitter.place(shot, state, {**fit.held, bone: last})))
         ends = (capture(fitter, shot, start, [bone]) for start in starts)
         return max(ends, key=lambda own: own.score(bone))
 
@@ -176,9 +172,9 @@ class Follower:
         """The better of the track and the key, bone by bone. A key renews the references."""
         fitter, key = self.fitter, self.setting.keys[shot.frame]
         rough = {name: fitter.centred(name, pose) for name, pose in key.items()}
-        for name, (pose, _) in carried.fit.matches.items():
-            away = fitter.models[name].travel(twist_between(pose, rough.get(name, pose)))
-            turn = np.linalg.norm(twist_between(pose, rough.get(name, pose))[:3])
+        for name, pose in carried.fit.held.items():
+            twist = twist_between(pose, rough.get(name, pose))
+            away, turn = fitter.models[name].travel(twist), np.linalg.norm(twist[:3])
             if away < _NEAR_KEY * fitter.models[name].grain and turn < np.radians(5.0):
                 rough.pop(name, None)
         state = self.setting.state_of(carried.fit.state, {name: key[name] for name in rough})

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
@@ -54,10 +54,17 @@ class Found:
         return Found(self.fit.without(bones), still, {**self.failed, **failed}, self.jumped)
 
 
-def capture(fitter: Fitter, shot: Shot, fit: Fit, bones: Collection[str]) -> Fit:
-    """Match bones from the coarsest resolution to the finest."""
-    for level in LEVELS:
-        fit = fitter.fit(shot, fit, bones, level, _MOST_STEPS)
+def capture(
+    fitter: Fitter,
+    shot: Shot,
+    fit: Fit,
+    bones: Collection[str],
+    levels: Sequence[int] = LEVELS,
+    most: int = _MOST_STEPS,
+) -> Fit:
+    """Match bones at one resolution after another, in up to `most` steps at each."""
+    for level in levels:
+        fit = fitter.fit(shot, fit, bones, level, most)
     return fit
 
 
@@ -93,7 +100,7 @@ def _sought(
     yield 0.0, f"Finding {bone}"
     if fitter.blind(shot, bone, rough[bone]):
         return found.losing([bone])
-    held = {name: pose for name, (pose, _) in found.fit.matches.items()}
+    held = found.fit.held
     state = fitter.place(shot, found.fit.state, {**rough, **held})
     start = Fit(fitter.place(shot, state, {bone: rough[bone], **held}), found.fit.matches)
     fit = (
@@ -127,7 +134,7 @@ def _walled(fitter: Fitter, shot: Shot, fit: Fit, bone: str) -> Fit:
     """The fit with the wall that scores best in the images alone, which the bone's model keeps."""
     model, images = fitter.models[bone], shot.without_markers()
     alone = fitter.fit(images, fit, [bone], FINE, _MOST_STEPS) if shot.goal.weights.any() else fit
-    poses = {name: pose for name, (pose, _) in alone.matches.items()}
+    poses = alone.held
 
     @cache
     def score(wall: Wall) -> float:
